@@ -1,0 +1,44 @@
+//! Drives the real tools that xelower is tested against, each as a process with a time limit.
+//!
+//! Modules travel as bytes (IR text, bitcode or SPIR-V), so a test seldom touches a file. A tool
+//! that is missing or fails gives an `Err` that holds its command line and what it printed.
+//!
+//! ```no_run
+//! use xelower_harness::{Launch, Program, Result, Xelower, clang, ocloc};
+//!
+//! # fn main() -> Result<()> {
+//! let xelower = Xelower::new("target/debug/xelower"); // env!("CARGO_BIN_EXE_xelower")
+//! let module = clang("kernel void k(global int *n, int step) { atomic_add(n, step); }", &[])?;
+//!
+//! // What does Intel's GPU compiler make of it?
+//! let gpu = ocloc(&xelower.spirv(&module, &["--device", "pvc"])?, "pvc")?;
+//! gpu.expect_kernels(&["k"])?;
+//! assert_eq!(gpu.atomics().len(), 1);
+//!
+//! // What does it compute on Intel's CPU runtime?
+//! let mut program = Program::build(&xelower.spirv(&module, &["--portable"])?)?;
+//! let after = program.run(&Launch::new("k").buffer(&[0i32]).value(2i32).global_size([64]))?;
+//! assert_eq!(after.buffer::<i32>(0), [128]);
+//! # Ok(())
+//! # }
+//! ```
+
+mod cache;
+mod compile;
+mod cpu;
+mod igc;
+mod product;
+mod report;
+mod scratch;
+mod tool;
+
+pub use anyhow::Result;
+pub use cache::cache_dir;
+pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv};
+pub use cpu::{Launch, Memory, Program, Results};
+pub use fastrand::Rng;
+pub use igc::{GpuBuild, GpuKernel, Ocloc, ocloc};
+pub use product::Xelower;
+pub use report::{ArgReport, KernelReport, Report};
+pub use scratch::Scratch;
+pub use tool::{Output, Tool};
