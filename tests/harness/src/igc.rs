@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Scratch, Tool};
+use crate::{Scratch, Tool, listing};
 
 /// The kernel that IGC adds to hold symbols. It is not the user's.
 const SYMBOL_TABLE_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
@@ -219,15 +219,14 @@ fn read_kernel(visa_path: &Path) -> Result<Option<GpuKernel>> {
 }
 
 fn unresolved_calls(optimized: &str) -> BTreeSet<String> {
-    let callee = |line: &str| Some(line.split_once('@')?.1.split_once('(')?.0.to_owned());
-    let lines = || optimized.lines();
-    let declared: BTreeSet<_> = lines()
-        .filter(|line| line.starts_with("declare "))
-        .filter_map(callee)
-        .collect();
-    lines()
-        .filter(|line| line.contains(" call "))
-        .filter_map(callee)
-        .filter(|name| declared.contains(name) && !name.starts_with("llvm."))
+    let declarations = optimized
+        .lines()
+        .filter(|line| line.starts_with("declare "));
+    let declared: BTreeSet<_> = declarations.flat_map(listing::symbols).collect();
+    optimized
+        .lines()
+        .filter_map(listing::call)
+        .filter(|call| declared.contains(call.callee) && !call.callee.starts_with("llvm."))
+        .map(|call| call.callee.to_owned())
         .collect()
 }

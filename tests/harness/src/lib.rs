@@ -23,10 +23,15 @@
 //! # }
 //! ```
 
+pub mod corpus;
+pub mod genisa;
+pub mod piglit;
+
 mod cache;
 mod compile;
 mod cpu;
 mod igc;
+mod listing;
 mod product;
 mod report;
 mod scratch;
@@ -35,9 +40,10 @@ mod tool;
 pub use anyhow::Result;
 pub use cache::cache_dir;
 pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv};
-pub use cpu::{Launch, Memory, Program, Results};
+pub use cpu::{Image, Launch, Memory, Program, Results, Sampler};
 pub use fastrand::Rng;
 pub use igc::{GpuBuild, GpuKernel, Ocloc, ocloc};
+pub use listing::Listing;
 pub use product::Xelower;
 pub use report::{ArgReport, KernelReport, Report};
 pub use scratch::Scratch;

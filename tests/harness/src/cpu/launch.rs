@@ -29,6 +29,32 @@ pub(super) enum Arg {
     Null,
     Local(usize),
     Value(Vec<u8>),
+    Image(Image),
+    Sampler(Sampler),
+}
+
+/// A two-dimensional RGBA image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    /// OpenCL's `cl_channel_type`.
+    pub channel_type: u32,
+    /// In pixels.
+    pub width: usize,
+    /// In pixels.
+    pub height: usize,
+    /// Row after row, with no padding.
+    pub pixels: Vec<u8>,
+}
+
+/// How a kernel reads an image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sampler {
+    /// Whether coordinates run from 0 to 1.
+    pub normalized: bool,
+    /// OpenCL's `cl_addressing_mode`.
+    pub addressing: u32,
+    /// OpenCL's `cl_filter_mode`.
+    pub filter: u32,
 }
 
 /// Names a block of bytes in a launch.
@@ -92,6 +118,16 @@ impl Launch {
         self.arg(Arg::Value(bytes.to_vec()))
     }
 
+    /// Adds an image, whose pixels come back as a buffer does.
+    pub fn image(self, image: Image) -> Self {
+        self.arg(Arg::Image(image))
+    }
+
+    /// Adds a sampler.
+    pub fn sampler(self, sampler: Sampler) -> Self {
+        self.arg(Arg::Sampler(sampler))
+    }
+
     /// Adds a block of shared virtual memory that is no argument: see [`pointer`](Self::pointer).
     pub fn shared<T: Pod>(mut self, contents: &[T]) -> Self {
         self.shared.push(bytemuck::cast_slice(contents).to_vec());
@@ -144,6 +180,8 @@ impl Launch {
         for (index, (arg, reported)) in self.args.iter_mut().zip(reported).enumerate() {
             let fits = match arg {
                 Arg::Buffer(_) | Arg::Null => reported.kind == "buffer",
+                Arg::Image(_) => reported.kind == "image",
+                Arg::Sampler(_) => reported.kind == "sampler",
                 Arg::Local(_) => reported.kind == "local",
                 Arg::Value(bytes) => reported.kind == "value" && bytes.len() <= reported.size,
             };

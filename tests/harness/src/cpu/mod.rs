@@ -4,6 +4,7 @@
 //! in a child process, which takes launches over a socket.
 
 mod launch;
+mod runtime;
 mod server;
 
 use std::io::{self, Read, Write};
@@ -17,7 +18,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-pub use launch::{Launch, Memory, Results};
+pub use launch::{Image, Launch, Memory, Results, Sampler};
 
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(300);
 

@@ -1,0 +1,119 @@
+//! Runs piglit's OpenCL programs, each of which lists its launches and their results in a comment.
+
+mod argument;
+mod header;
+mod number;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::corpus::{self, Source};
+use crate::{Launch, Program};
+use argument::Argument;
+use header::Section;
+
+const ATOMICS: &str = "piglit/builtin/atomic";
+const PROGRAMS: &str = "piglit";
+
+/// One file, with its test cases.
+pub struct Piglit {
+    /// The kernels, with the build options that the file asks for.
+    pub source: Source,
+    cases: Vec<Section>,
+}
+
+impl Piglit {
+    fn new(mut source: Source) -> Result<Self> {
+        let (config, cases) = header::parse(&source.text).context(source.name.clone())?;
+        if config.get("clc_version_min") == Some("20") {
+            source = source.with(["-cl-std=CL2.0"]);
+        }
+        let options = config
+            .get("build_options")
+            .unwrap_or_default()
+            .split_whitespace();
+        Ok(Self {
+            source: source.with(options),
+            cases,
+        })
+    }
+
+    /// One of the atomics programs, such as `atomic_add-local`.
+    pub fn atomic(name: &str) -> Result<Self> {
+        Self::new(corpus::source(ATOMICS, name)?)
+    }
+
+    /// One of the general programs, such as `calls-struct`.
+    pub fn program(name: &str) -> Result<Self> {
+        Self::new(corpus::source(PROGRAMS, name)?)
+    }
+
+    /// All 99 atomics programs.
+    pub fn atomics() -> Result<Vec<Self>> {
+        corpus::sources(ATOMICS)?
+            .into_iter()
+            .map(Self::new)
+            .collect()
+    }
+
+    /// All 89 general programs.
+    pub fn programs() -> Result<Vec<Self>> {
+        corpus::sources(PROGRAMS)?
+            .into_iter()
+            .map(Self::new)
+            .collect()
+    }
+
+    /// Runs every test case on the CPU runtime. `Err` unless all give the expected values.
+    pub fn run(&self, spirv: &[u8]) -> Result<()> {
+        ensure!(
+            !self.cases.is_empty(),
+            "{} has no test case",
+            self.source.name
+        );
+        let mut program = Program::build(spirv)?;
+        self.cases.iter().try_for_each(|case| {
+            let name = case.get("name").unwrap_or_default();
+            run_case(&mut program, case).with_context(|| format!("{}: {name}", self.source.name))
+        })
+    }
+}
+
+fn run_case(program: &mut Program, case: &Section) -> Result<()> {
+    let arguments = |key| {
+        case.all(key)
+            .map(Argument::parse)
+            .collect::<Result<Vec<_>>>()
+    };
+    let (inputs, outputs) = (arguments("arg_in")?, arguments("arg_out")?);
+
+    let mut launch = Launch::new(case.get("kernel_name").context("no kernel_name")?);
+    for index in 0.. {
+        let at_index = |argument: &&Argument| argument.index == index;
+        launch = match (inputs.iter().find(at_index), outputs.iter().find(at_index)) {
+            (Some(input), _) => input.pass(launch)?,
+            (None, Some(output)) => output.pass_blank(launch)?,
+            (None, None) => break,
+        };
+    }
+    let dimensions = case.get("dimensions").unwrap_or("1").parse()?;
+    let sizes = |key| -> Result<Option<Vec<usize>>> {
+        let words = case
+            .get(key)
+            .map(|sizes| sizes.split_whitespace().take(dimensions));
+        Ok(words
+            .map(|words| words.map(str::parse).collect())
+            .transpose()?)
+    };
+    launch = launch.global_size(sizes("global_size")?.unwrap_or(vec![1; dimensions]));
+    if let Some(size) = sizes("local_size")? {
+        launch = launch.local_size(size);
+    }
+    if let Some(offset) = sizes("global_offset")? {
+        launch = launch.global_offset(offset);
+    }
+
+    let after = program.run(&launch)?;
+    outputs
+        .iter()
+        .try_for_each(|output| output.compare(&after.buffer(output.index)))
+}
