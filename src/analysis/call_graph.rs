@@ -1,0 +1,110 @@
+//! Who reaches whom: through calls, and through addresses held in instructions, constants and variables.
+
+use std::collections::{VecDeque, hash_map::Entry};
+
+use crate::ir::{Function, Map, Module, Set, Value};
+
+/// The symbols that some roots reach, each with the instruction on a shortest way to it.
+pub struct Reachable<'ir> {
+    /// In the order found: nearest to a root first.
+    pub symbols: Vec<Value<'ir>>,
+    reached_by: Map<Value<'ir>, Option<Value<'ir>>>,
+}
+
+impl<'ir> Reachable<'ir> {
+    pub fn from_roots(roots: &[Value<'ir>]) -> Self {
+        Self::visiting(roots, |_| {})
+    }
+
+    /// Calls `on_function` for each function before reading its body, so that a lazy reader can load it.
+    pub fn visiting(roots: &[Value<'ir>], mut on_function: impl FnMut(Function<'ir>)) -> Self {
+        let mut found = Self { symbols: Vec::new(), reached_by: Map::default() };
+        let mut pending: VecDeque<_> = roots.iter().map(|&root| (root, None)).collect();
+        let leads_on = |value: &Value| value.is_global_symbol() || value.is_compound_constant();
+        while let Some((value, through)) = pending.pop_front() {
+            let Entry::Vacant(entry) = found.reached_by.entry(value) else { continue };
+            entry.insert(through);
+            if value.is_global_symbol() {
+                found.symbols.push(value);
+            }
+            let Some(function) = value.as_function() else {
+                pending.extend(value.operands().filter(leads_on).map(|operand| (operand, through)));
+                continue;
+            };
+            on_function(function);
+            for instruction in function.instructions() {
+                pending.extend(instruction.operands().filter(leads_on).map(|operand| (operand, Some(instruction))));
+            }
+        }
+        found
+    }
+
+    pub fn contains(&self, symbol: Value<'ir>) -> bool {
+        self.reached_by.contains_key(&symbol)
+    }
+
+    /// The instructions that lead from a root to `symbol`, the nearest first.
+    pub fn way_to(&self, symbol: Value<'ir>) -> impl Iterator<Item = Value<'ir>> {
+        let step = |symbol: Value<'ir>| self.reached_by.get(&symbol).copied().flatten();
+        std::iter::successors(step(symbol), move |instruction| step(*instruction.function()))
+    }
+}
+
+/// The functions that may run one of `seeds`, and the seeds themselves. A function runs another by calling it,
+/// by handing out its address, or by calling through a pointer when the other's address is taken.
+pub fn callers_of<'ir>(module: Module<'ir>, seeds: impl IntoIterator<Item = Function<'ir>>) -> Set<Function<'ir>> {
+    let mut pending: Vec<_> = seeds.into_iter().collect();
+    let mut callers = Set::default();
+    let mut indirect_callers_added = false;
+    while let Some(function) = pending.pop() {
+        if !callers.insert(function) {
+            continue;
+        }
+        pending.extend(function.calls().into_iter().map(Value::function));
+        if !function.is_address_taken() {
+            continue;
+        }
+        // A function that is only declared may call back what it is given.
+        let hands_out = |user: &Value| user.callee().is_some_and(|callee| callee.is_declaration());
+        pending.extend(function.other_users().into_iter().filter(hands_out).map(Value::function));
+        if !std::mem::replace(&mut indirect_callers_added, true) {
+            pending.extend(module.instructions().filter(|&it| is_indirect_call(it)).map(Value::function));
+        }
+    }
+    callers
+}
+
+/// Whether this calls through a pointer, an alias, or a type other than the callee's own.
+pub fn is_indirect_call(instruction: Value<'_>) -> bool {
+    instruction.is_call_site() && instruction.callee().is_none() && !instruction.called_value().is_inline_asm()
+}
+
+/// The instructions that use a symbol, directly or inside a constant, each once.
+pub fn using_instructions(symbol: Value<'_>) -> Vec<Value<'_>> {
+    let (mut pending, mut seen, mut instructions) = (vec![symbol], Set::default(), Vec::new());
+    while let Some(value) = pending.pop() {
+        for user in value.uses().into_iter().map(|slot| slot.user).filter(|&user| seen.insert(user)) {
+            if user.is_instruction() {
+                instructions.push(user);
+            } else if user.is_compound_constant() {
+                pending.push(user);
+            }
+        }
+    }
+    instructions
+}
+
+/// The groups of functions that call each other directly or in a cycle, each in module order.
+pub fn recursive_groups(module: Module<'_>) -> Vec<Vec<Function<'_>>> {
+    let functions = module.definitions();
+    let mut graph = petgraph::Graph::<(), ()>::new();
+    let nodes: Map<_, _> = functions.iter().map(|&function| (function, graph.add_node(()))).collect();
+    for callee in &functions {
+        graph.extend_with_edges(callee.calls().into_iter().map(|call| (nodes[&call.function()], nodes[callee])));
+    }
+    let mut groups = petgraph::algo::kosaraju_scc(&graph);
+    groups.retain(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]));
+    groups.iter_mut().for_each(|group| group.sort());
+    groups.sort();
+    groups.iter().map(|group| group.iter().map(|node| functions[node.index()]).collect()).collect()
+}

@@ -1,0 +1,4 @@
+//! Questions about a module. Nothing here changes one.
+
+pub mod call_graph;
+pub mod roots;

@@ -1,0 +1,35 @@
+//! Which symbols a module is lowered for: its kernels and exports.
+
+use crate::{
+    ir::{CallingConvention, Linkage, Module, Value},
+    options::{Options, matches_any},
+};
+
+/// Whether a symbol is a kernel, or is to become one: a defined function, or an alias of one.
+pub fn is_kernel(symbol: Value<'_>, options: &Options) -> bool {
+    use CallingConvention as Convention;
+    let target = symbol.aliasee().map_or(symbol, Value::without_pointer_casts);
+    target.as_function().is_some_and(|function| {
+        let marked = matches!(
+            function.convention(),
+            Convention::SPIR_KERNEL | Convention::PTX_KERNEL | Convention::AMDGPU_KERNEL
+        );
+        !function.is_declaration() && (marked || matches_any(&options.kernels, &symbol.name()))
+    })
+}
+
+/// The definitions that must stay, in module order. A module with no kernel and no export is a library, and
+/// keeps all that other modules can see.
+pub fn roots<'ir>(module: Module<'ir>, options: &Options) -> Vec<Value<'ir>> {
+    let mut definitions = module.symbols();
+    definitions.retain(|symbol| !symbol.is_declaration());
+    let is_library = options.exports.is_empty() && !definitions.iter().any(|&symbol| is_kernel(symbol, options));
+    definitions.retain(|&symbol| match symbol.linkage() {
+        // Constructors cannot run on the device, so `xe-check` has to see them.
+        Linkage::Appending => matches!(symbol.name().as_str(), "llvm.global_ctors" | "llvm.global_dtors"),
+        // A glob keeps what is visible. Only its exact name brings out an internal symbol.
+        Linkage::Internal => is_kernel(symbol, options) || options.exports.contains(&symbol.name()),
+        _ => is_library || is_kernel(symbol, options) || matches_any(&options.exports, &symbol.name()),
+    });
+    definitions
+}

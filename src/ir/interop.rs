@@ -1,0 +1,60 @@
+//! Conversions between this layer's handles and inkwell's, for the public interface.
+
+use std::mem::ManuallyDrop;
+
+use inkwell::{
+    llvm_sys::prelude::LLVMModuleRef,
+    module::Module as InkwellModule,
+    types::AnyType,
+    values::{AnyValue, BasicValueEnum, FunctionValue, InstructionValue},
+};
+
+use super::{Function, Module, Type, TypeKind, Value};
+
+impl<'ir> Module<'ir> {
+    pub fn from_inkwell(module: &InkwellModule<'ir>) -> Self {
+        Self::new(module.as_mut_ptr())
+    }
+}
+
+/// Lends a module that someone else owns as an inkwell module.
+///
+/// # Safety
+/// `raw` is a live module, and nothing else uses it or its context during the call.
+pub unsafe fn with_raw_module<T>(raw: LLVMModuleRef, action: impl FnOnce(&InkwellModule<'_>) -> T) -> T {
+    // SAFETY: the caller vouches for the module, and `ManuallyDrop` leaves it to its owner.
+    action(&ManuallyDrop::new(unsafe { InkwellModule::new(raw) }))
+}
+
+impl<'ir> Type<'ir> {
+    pub fn from_inkwell(ty: &impl AnyType<'ir>) -> Self {
+        Self::new(ty.as_type_ref())
+    }
+}
+
+impl<'ir> Value<'ir> {
+    pub fn from_inkwell(value: &impl AnyValue<'ir>) -> Self {
+        Self::new(value.as_value_ref())
+    }
+
+    pub fn to_inkwell_instruction(self) -> InstructionValue<'ir> {
+        assert!(self.is_instruction());
+        // SAFETY: the value is a live instruction.
+        unsafe { InstructionValue::new(self.raw()) }
+    }
+
+    /// `None` for the types that inkwell cannot classify.
+    pub fn to_inkwell_basic(self) -> Option<BasicValueEnum<'ir>> {
+        let kind = self.ty().kind();
+        let basic = !matches!(kind, TypeKind::Void | TypeKind::Function | TypeKind::TargetExtension | TypeKind::Other);
+        // SAFETY: the value is live, and of a basic type.
+        basic.then(|| unsafe { BasicValueEnum::new(self.raw()) })
+    }
+}
+
+impl<'ir> Function<'ir> {
+    pub fn to_inkwell(self) -> FunctionValue<'ir> {
+        // SAFETY: the value is a live function.
+        unsafe { FunctionValue::new(self.raw()) }.expect("a function")
+    }
+}

@@ -1,0 +1,5 @@
+//! The `xelower` command.
+
+fn main() -> std::process::ExitCode {
+    xelower::cli::main()
+}

@@ -1,0 +1,62 @@
+//! The small steps between the passes of the whole pipeline: choosing what to keep, and LLVM's own clean-ups.
+
+use crate::{
+    analysis::roots,
+    diagnostic::Diagnostic,
+    ir::{CallingConvention, Linkage, Module, Set},
+    options::matches_any,
+    session::Session,
+};
+
+/// Gives every kernel the kernel convention, and a definition of its own that other modules can see.
+pub fn mark_kernels(module: Module<'_>, session: &mut Session<'_>) {
+    // rustc merges identical functions, so a kernel or an export may be an alias. SPIR-V has none.
+    let roots: Set<_> = roots::roots(module, session.options).into_iter().collect();
+    for alias in module.aliases() {
+        let mut target = alias.operand(0);
+        if let Some(function) = target.as_function().filter(|_| roots.contains(&alias)) {
+            target = *function.duplicate();
+            target.take_name(alias);
+            target.make_external();
+        }
+        alias.replace_uses_with(target);
+        alias.erase_symbol();
+    }
+
+    let mut kernels = module.definitions();
+    kernels.retain(|function| roots::is_kernel(**function, session.options));
+    for kernel in &kernels {
+        kernel.set_convention(CallingConvention::SPIR_KERNEL);
+        kernel.make_external();
+    }
+    for glob in &session.options.kernels {
+        if !kernels.iter().any(|kernel| matches_any(std::slice::from_ref(glob), &kernel.name())) {
+            let help = "the glob is matched against symbol names; in Rust, make the function `#[no_mangle] pub`";
+            session.report(Diagnostic::error(format!("no function matches the kernel glob `{glob}`")).help(help));
+        }
+    }
+}
+
+/// Makes the module a whole program: what no kernel or export reaches is dropped, and the rest is internal.
+pub fn drop_unreached(module: Module<'_>, session: &mut Session<'_>) {
+    let roots: Set<_> = roots::roots(module, session.options).into_iter().collect();
+    for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {
+        match (symbol.linkage(), roots.contains(&symbol)) {
+            (Linkage::Internal, true) => symbol.make_external(),
+            (_, true) => {}
+            (Linkage::Appending, false) if !symbol.is_used() => symbol.erase_symbol(),
+            (_, false) => symbol.make_internal(),
+        }
+    }
+    module.definitions().into_iter().for_each(|function| function.remove_unreachable_blocks());
+    drop_unused(module, session);
+}
+
+pub fn drop_unused(module: Module<'_>, _: &mut Session<'_>) {
+    module.run_llvm_passes("globaldce");
+}
+
+/// Turns the stack slots of unoptimised code into values, which the passes after this see through more easily.
+pub fn promote_slots(module: Module<'_>, _: &mut Session<'_>) {
+    module.run_llvm_passes("function(mem2reg)");
+}

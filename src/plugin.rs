@@ -1,0 +1,101 @@
+//! The pass plugin for `opt` and `clang`.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_char, c_void};
+
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
+
+use crate::{
+    Diagnostic, Error, Options, Severity,
+    ir::{Module, with_raw_module},
+    pipeline,
+    session::Session,
+};
+
+/// The name under which `opt` runs the whole pipeline.
+const PIPELINE_NAME: &str = "xelower";
+/// Holds pass parameters for `clang -fpass-plugin`, which has no way to give any.
+const OPTIONS_VARIABLE: &str = "XELOWER_OPTIONS";
+
+/// LLVM's `PassPluginLibraryInfo`, which the shim fills in: four words, and one more from LLVM 22.
+#[repr(C)]
+pub struct PluginInfo([*const c_void; if cfg!(feature = "llvm22") { 5 } else { 4 }]);
+
+#[repr(C)]
+struct Hooks {
+    owns: unsafe extern "C" fn(*const u8, usize) -> bool,
+    run: unsafe extern "C" fn(LLVMModuleRef, *const u8, usize),
+}
+
+// SAFETY: each declaration repeats the signature of its definition in `ir/shim/plugin.cpp`.
+unsafe extern "C" {
+    fn xe_plugin_info(info: *mut PluginInfo, version: *const c_char, hooks: Hooks);
+    fn xe_diagnose(module: LLVMModuleRef, text: *const u8, length: usize, error: bool);
+}
+
+/// The entry point that LLVM looks up in a plugin.
+#[unsafe(no_mangle)]
+pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    let mut info = PluginInfo([std::ptr::null(); _]);
+    let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
+    // SAFETY: `info` has the size of LLVM's struct, and the version is a static C string.
+    unsafe { xe_plugin_info(&mut info, version.as_ptr().cast(), Hooks { owns, run }) };
+    info
+}
+
+/// Splits `name<parameters>`.
+fn split(request: &str) -> (&str, &str) {
+    request.strip_suffix('>').and_then(|open| open.split_once('<')).unwrap_or((request, ""))
+}
+
+/// # Safety
+/// `text` points to `length` bytes.
+unsafe fn request_text(text: *const u8, length: usize) -> String {
+    // SAFETY: the caller vouches for the bytes; C++ may give a null pointer only with no length.
+    let bytes = if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(text, length) } };
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Claims our passes, and misspellings of them, so that `run` can list the known ones.
+unsafe extern "C" fn owns(text: *const u8, length: usize) -> bool {
+    // SAFETY: the shim passes the bytes of a `StringRef`.
+    let request = unsafe { request_text(text, length) };
+    let (name, _) = split(&request);
+    name == PIPELINE_NAME || name.starts_with("xe-") || pipeline::find(name).is_ok()
+}
+
+unsafe extern "C" fn run(module: LLVMModuleRef, text: *const u8, length: usize) {
+    // SAFETY: the shim passes the bytes of a `std::string`.
+    let request = unsafe { request_text(text, length) };
+    let lower = |module: &inkwell::module::Module<'_>| {
+        pipeline::contain_panics(|| lower(Module::from_inkwell(module), &request))
+    };
+    // SAFETY: the pass manager lends the module to this pass alone.
+    let diagnostics = unsafe { with_raw_module(module, lower) }.unwrap_or_else(|error| error.diagnostics);
+
+    let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.severity == Severity::Error);
+    // LLVM may exit at the first error that it is given, so they all go in one.
+    let errors = errors.into_iter().map(Diagnostic::body).reduce(|all, next| format!("{all}\nerror: {next}"));
+    for (text, is_error) in warnings.into_iter().map(|it| (it.body(), false)).chain(errors.map(|text| (text, true))) {
+        // SAFETY: the module is still lent to us, and LLVM reads the text during the call only.
+        unsafe { xe_diagnose(module, text.as_ptr(), text.len(), is_error) };
+    }
+}
+
+/// Runs what the host asked for, and gives the diagnostics.
+fn lower(module: Module<'_>, request: &str) -> Result<Vec<Diagnostic>, Error> {
+    let parse = |parameters: &str| parameters.parse::<Options>().map_err(Diagnostic::error);
+    let (options, pass) = match split(request) {
+        // The end of clang's pipeline. The module is one unit of a program that is linked later.
+        ("", _) if !module.triple().starts_with("spir") => return Ok(Vec::new()),
+        ("", _) => {
+            (parse(&format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()))?, None)
+        }
+        (PIPELINE_NAME, parameters) => (parse(parameters)?, None),
+        (name, parameters) => (parse(parameters)?, Some([pipeline::find(name)?])),
+    };
+    let mut session = Session::new(&options, pass.is_none());
+    pipeline::run(module, &mut session, pass.as_ref().map(|pass| &pass[..]), |_, _| {})?;
+    session.atomics.iter().for_each(|atomic| eprintln!("{atomic}"));
+    Ok(session.diagnostics)
+}

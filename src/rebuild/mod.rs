@@ -1,0 +1,4 @@
+//! Rebuilding instructions for operands of another type.
+
+pub(crate) mod constants;
+pub(crate) mod signature;
