@@ -8,15 +8,11 @@ use anyhow::{Context, Result};
 pub fn cache_dir() -> PathBuf {
     std::env::var_os("XELOWER_CACHE")
         .filter(|dir| !dir.is_empty())
-        .map_or_else(
-            || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.cache"),
-            PathBuf::from,
-        )
+        .map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.cache"), PathBuf::from)
 }
 
 /// The absolute path of something that `scripts/setup` puts in the cache.
 pub(crate) fn installed(name: &str) -> Result<PathBuf> {
     let path = cache_dir().join(name);
-    path.canonicalize()
-        .with_context(|| format!("{} is missing: run scripts/setup", path.display()))
+    path.canonicalize().with_context(|| format!("{} is missing: run scripts/setup", path.display()))
 }

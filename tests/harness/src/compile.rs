@@ -7,16 +7,7 @@ use crate::Tool;
 /// OpenCL C to bitcode, as OpenCL 1.2 at `-O2` for `spirv64` unless `flags` say otherwise.
 pub fn clang(source: impl AsRef<[u8]>, flags: &[&str]) -> Result<Vec<u8>> {
     let clang = Tool::new("clang-22")
-        .args([
-            "-x",
-            "cl",
-            "-cl-std=CL1.2",
-            "-target",
-            "spirv64",
-            "-O2",
-            "-emit-llvm",
-            "-c",
-        ])
+        .args(["-x", "cl", "-cl-std=CL1.2", "-target", "spirv64", "-O2", "-emit-llvm", "-c"])
         .args(flags)
         .args(["-", "-o", "-"]);
     Ok(clang.stdin(source).run()?.stdout)
@@ -39,19 +30,12 @@ pub fn rustc(source: impl AsRef<[u8]>, flags: &[&str]) -> Result<Vec<u8>> {
 
 /// IR text after `opt-22` with `flags`. With none, it verifies and disassembles.
 pub fn opt(module: impl AsRef<[u8]>, flags: &[&str]) -> Result<String> {
-    Ok(Tool::new("opt-22")
-        .arg("-S")
-        .args(flags)
-        .stdin(module)
-        .run()?
-        .text())
+    Ok(Tool::new("opt-22").arg("-S").args(flags).stdin(module).run()?.text())
 }
 
 /// SPIR-V from `llc-22 -O0`, not validated.
 pub fn llc(module: impl AsRef<[u8]>, flags: &[&str]) -> Result<Vec<u8>> {
-    let llc = Tool::new("llc-22")
-        .args(["-O0", "-mtriple=spirv64", "-filetype=obj"])
-        .args(flags);
+    let llc = Tool::new("llc-22").args(["-O0", "-mtriple=spirv64", "-filetype=obj"]).args(flags);
     Ok(llc.stdin(module).run()?.stdout)
 }
 

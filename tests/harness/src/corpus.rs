@@ -32,17 +32,11 @@ pub struct Source {
 impl Source {
     fn read(path: &Path) -> Result<Self> {
         let mut source = Self {
-            name: path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             text: fs::read_to_string(path)?,
             options: Vec::new(),
         };
-        source
-            .options
-            .extend(path.parent().map(|dir| format!("-I{}", dir.display())));
+        source.options.extend(path.parent().map(|dir| format!("-I{}", dir.display())));
         Ok(source)
     }
 
@@ -74,11 +68,7 @@ impl Source {
     /// The names of its kernels.
     pub fn kernels(&self) -> Result<Vec<String>> {
         let text = opt(self.bitcode()?, &[])?;
-        Ok(Listing::new(&text)
-            .kernels()
-            .into_iter()
-            .map(str::to_owned)
-            .collect())
+        Ok(Listing::new(&text).kernels().into_iter().map(str::to_owned).collect())
     }
 
     /// Intel's own route, on which `ocloc` compiles the source itself.
@@ -112,11 +102,7 @@ pub fn darktable_modules() -> Result<Vec<Source>> {
 /// One of hashcat's modules as OpenCL 2.0, in which its unqualified pointers are generic.
 pub fn hashcat(name: &str) -> Result<Source> {
     let mut source = source("hashcat", name)?.with(["-cl-std=CL2.0"]);
-    source.options.extend(
-        HASHCAT_MACROS
-            .split(' ')
-            .map(|definition| format!("-D{definition}")),
-    );
+    source.options.extend(HASHCAT_MACROS.split(' ').map(|definition| format!("-D{definition}")));
     Ok(source)
 }
 
@@ -124,9 +110,5 @@ pub fn hashcat(name: &str) -> Result<Source> {
 pub fn generic_pointer_modules() -> Result<Vec<Source>> {
     let darktable = ["basic", "channelmixer", "extended", "liquify"]
         .map(|name| Ok(darktable(name)?.with(["-cl-std=CL2.0", "-fno-inline"])));
-    HASHCAT_MODULES
-        .map(hashcat)
-        .into_iter()
-        .chain(darktable)
-        .collect()
+    HASHCAT_MODULES.map(hashcat).into_iter().chain(darktable).collect()
 }

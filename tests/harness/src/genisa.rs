@@ -46,9 +46,7 @@ pub fn model(lowered: &str) -> Result<String> {
         text += &definition.replace("@model", &format!("@model.{number}"));
     }
     for import in IMPORTS {
-        let mention: String = listing::symbols(import)
-            .map(|name| format!("@{name}("))
-            .collect();
+        let mention: String = listing::symbols(import).map(|name| format!("@{name}(")).collect();
         if text.contains(&mention) && !lowered.contains(&mention) {
             text += &format!("{import}\n");
         }
@@ -58,16 +56,10 @@ pub fn model(lowered: &str) -> Result<String> {
 
 /// A function `@model` that does what this call does.
 fn define(call: &Call) -> Result<String> {
-    let name = call
-        .callee
-        .trim_start_matches(INTRINSIC)
-        .trim_start_matches(BUILTIN);
+    let name = call.callee.trim_start_matches(INTRINSIC).trim_start_matches(BUILTIN);
     let local_id = |dimension: u32| {
         let id = format!("%id = call spir_func i64 @_Z12get_local_idj(i32 {dimension})");
-        (
-            "i32",
-            format!("{id}\n%narrow = trunc i64 %id to i32\nret i32 %narrow"),
-        )
+        ("i32", format!("{id}\n%narrow = trunc i64 %id to i32\nret i32 %narrow"))
     };
     let void = |call: &str| ("void", format!("call spir_func void @{call}\nret void"));
     let (result, body) = match name {
@@ -80,15 +72,8 @@ fn define(call: &Call) -> Result<String> {
         "threadgroupbarrier" => void("_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 0)"),
         _ => return define_atomic(name, &call.args),
     };
-    let types: Vec<_> = call
-        .args
-        .iter()
-        .filter_map(|arg| arg.split(' ').next())
-        .collect();
-    Ok(format!(
-        "define internal {result} @model({}) {{\n{body}\n}}\n",
-        types.join(", ")
-    ))
+    let types: Vec<_> = call.args.iter().filter_map(|arg| arg.split(' ').next()).collect();
+    Ok(format!("define internal {result} @model({}) {{\n{body}\n}}\n", types.join(", ")))
 }
 
 fn define_atomic(name: &str, args: &[&str]) -> Result<String> {
@@ -106,28 +91,16 @@ fn define_atomic(name: &str, args: &[&str]) -> Result<String> {
         _ => bail!("no atomic has this type"),
     };
     let (family, pointer, address, locate) = match (family.strip_suffix("A64"), *space, *address) {
-        (Some(family), "p1", "p1") => (
-            family,
-            "ptr addrspace(1)",
-            "ptr addrspace(1)",
-            "%offset = add i64 0, 0",
-        ),
+        (Some(family), "p1", "p1") => (family, "ptr addrspace(1)", "ptr addrspace(1)", "%offset = add i64 0, 0"),
         (None, "p3", "i32") => (*family, "ptr addrspace(3)", "i32", LOCAL_OFFSET),
         _ => bail!("the address space does not fit the intrinsic"),
     };
-    let base = if address == "i32" {
-        "%pointer"
-    } else {
-        "%address"
-    };
+    let base = if address == "i32" { "%pointer" } else { "%address" };
     let number = || -> Result<u32> {
-        let constant = last
-            .strip_prefix("i32 ")
-            .and_then(|number| number.parse().ok());
+        let constant = last.strip_prefix("i32 ").and_then(|number| number.parse().ok());
         constant.context("the operation must be a constant")
     };
-    let exchange_if =
-        |test| format!("%hit = {test} {ty} %old, %a\n%new = select i1 %hit, {ty} %b, {ty} %old");
+    let exchange_if = |test| format!("%hit = {test} {ty} %old, %a\n%new = select i1 %hit, {ty} %b, {ty} %old");
     let (last_type, update) = match (family, ty.starts_with('i')) {
         ("intatomicraw", true) => ("i32", integer_update(number()?, bits)?),
         ("floatatomicraw", false) => ("i32", float_update(number()?, ty)?),
@@ -138,12 +111,7 @@ fn define_atomic(name: &str, args: &[&str]) -> Result<String> {
 
     // The CPU runtime has no 16-bit atomics, so those work on the word around them.
     let (word, find_word, extract, insert) = if bits == 16 {
-        (
-            "i32",
-            FIND_WORD.replace("PTR", pointer),
-            EXTRACT_HALF_WORD.to_owned(),
-            INSERT_HALF_WORD.to_owned(),
-        )
+        ("i32", FIND_WORD.replace("PTR", pointer), EXTRACT_HALF_WORD.to_owned(), INSERT_HALF_WORD.to_owned())
     } else {
         (
             if bits == 32 { "i32" } else { "i64" },
@@ -201,11 +169,8 @@ const INSERT_HALF_WORD: &str = "%changed = xor i16 %old.bits, %new.bits
 /// Computes `%new` from `%old` and the operand `%a`.
 fn integer_update(number: u32, bits: u32) -> Result<String> {
     let binary = |op: &str, operands: &str| format!("%new = {op} i{bits} {operands}");
-    let keep_if = |test: &str| {
-        format!(
-            "%keep = icmp {test} i{bits} %old, %a\n%new = select i1 %keep, i{bits} %old, i{bits} %a"
-        )
-    };
+    let keep_if =
+        |test: &str| format!("%keep = icmp {test} i{bits} %old, %a\n%new = select i1 %keep, i{bits} %old, i{bits} %a");
     let operation = match (number, bits) {
         (0..=15, 16 | 32) | (23 | 24, _) => number,
         (25..=40, 64) => number - 25,

@@ -40,19 +40,13 @@ impl Ocloc {
     /// Takes SPIR-V.
     pub fn spirv(spirv: &[u8]) -> Self {
         let Self { tool, scratch } = Self::new("input.spv", spirv);
-        Self {
-            tool: tool.arg("-spirv_input"),
-            scratch,
-        }
+        Self { tool: tool.arg("-spirv_input"), scratch }
     }
 
     /// Intel's own route: takes OpenCL C and its build options.
     pub fn opencl_c(source: impl AsRef<[u8]>, options: &str) -> Self {
         let Self { tool, scratch } = Self::new("input.cl", source.as_ref());
-        Self {
-            tool: tool.args(["-options", options]),
-            scratch,
-        }
+        Self { tool: tool.args(["-options", options]), scratch }
     }
 
     /// Has IGC dump the module after each of its passes too.
@@ -64,11 +58,7 @@ impl Ocloc {
     /// Runs it. `Err` if `ocloc` itself fails; see [`GpuBuild::expect_kernels`] for the rest.
     pub fn build(self, device: &str) -> Result<GpuBuild> {
         self.tool.args(["-device", device]).run()?;
-        let mut build = GpuBuild {
-            kernels: Vec::new(),
-            unresolved: BTreeSet::new(),
-            dumps: self.scratch,
-        };
+        let mut build = GpuBuild { kernels: Vec::new(), unresolved: BTreeSet::new(), dumps: self.scratch };
         for path in build.dumps_ending_in(".visaasm")? {
             build.kernels.extend(read_kernel(&path)?);
         }
@@ -77,9 +67,7 @@ impl Ocloc {
         build.kernels.sort_by(|a, b| a.name.cmp(&b.name));
         build.kernels.dedup_by(|a, b| a.name == b.name);
         for path in build.dumps_ending_in("_optimized.ll")? {
-            build
-                .unresolved
-                .extend(unresolved_calls(&fs::read_to_string(path)?));
+            build.unresolved.extend(unresolved_calls(&fs::read_to_string(path)?));
         }
         Ok(build)
     }
@@ -108,14 +96,8 @@ pub struct GpuKernel {
 impl GpuBuild {
     /// `Err` unless each of these kernels got code and no call is unresolved.
     pub fn expect_kernels(&self, names: &[impl AsRef<str>]) -> Result<()> {
-        ensure!(
-            self.unresolved.is_empty(),
-            "unresolved calls: {:?}",
-            self.unresolved
-        );
-        names
-            .iter()
-            .try_for_each(|name| self.kernel(name.as_ref()).map(drop))
+        ensure!(self.unresolved.is_empty(), "unresolved calls: {:?}", self.unresolved);
+        names.iter().try_for_each(|name| self.kernel(name.as_ref()).map(drop))
     }
 
     /// The kernel of that name.
@@ -151,9 +133,7 @@ impl GpuKernel {
     /// Messages on local memory, and only those, hold `.slm`, and those on 16 or 64 bits end in
     /// `.16` or `.64`. Where vISA says either in an operand, it is added to the name.
     pub fn atomics(&self) -> Vec<String> {
-        let atomics = self
-            .operations()
-            .filter(|(opcode, _)| opcode.contains("_atomic"));
+        let atomics = self.operations().filter(|(opcode, _)| opcode.contains("_atomic"));
         atomics
             .map(|(opcode, line)| {
                 let (name, width) = match opcode.rsplit_once('.') {
@@ -183,13 +163,7 @@ impl GpuKernel {
         self.visa
             .lines()
             .filter(|line| line.starts_with(' '))
-            .filter_map(|line| {
-                Some((
-                    line.split_whitespace()
-                        .find(|word| !word.starts_with('('))?,
-                    line,
-                ))
-            })
+            .filter_map(|line| Some((line.split_whitespace().find(|word| !word.starts_with('('))?, line)))
     }
 }
 
@@ -199,29 +173,17 @@ fn read_kernel(visa_path: &Path) -> Result<Option<GpuKernel>> {
     let name = visa.lines().find_map(|line| line.strip_prefix(".kernel "));
     let name = name.map(|name| name.trim().trim_matches('"').to_owned());
     let assembly_path = visa_path.with_extension("asm");
-    let Some(name) = name.filter(|name| name != SYMBOL_TABLE_KERNEL && assembly_path.exists())
-    else {
+    let Some(name) = name.filter(|name| name != SYMBOL_TABLE_KERNEL && assembly_path.exists()) else {
         return Ok(None);
     };
     let assembly = fs::read_to_string(assembly_path)?;
-    let count = assembly
-        .lines()
-        .find_map(|line| line.strip_prefix("//.instCount "));
-    let instructions = count
-        .context("IGC's assembly has no instCount")?
-        .trim()
-        .parse()?;
-    Ok(Some(GpuKernel {
-        name,
-        visa,
-        instructions,
-    }))
+    let count = assembly.lines().find_map(|line| line.strip_prefix("//.instCount "));
+    let instructions = count.context("IGC's assembly has no instCount")?.trim().parse()?;
+    Ok(Some(GpuKernel { name, visa, instructions }))
 }
 
 fn unresolved_calls(optimized: &str) -> BTreeSet<String> {
-    let declarations = optimized
-        .lines()
-        .filter(|line| line.starts_with("declare "));
+    let declarations = optimized.lines().filter(|line| line.starts_with("declare "));
     let declared: BTreeSet<_> = declarations.flat_map(listing::symbols).collect();
     optimized
         .lines()

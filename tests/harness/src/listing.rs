@@ -18,10 +18,7 @@ pub(crate) struct Function<'a> {
 impl<'a> Listing<'a> {
     /// Takes the output of [`opt`](crate::opt) or [`Xelower::text`](crate::Xelower::text).
     pub fn new(text: &'a str) -> Self {
-        let mut listing = Self {
-            functions: BTreeMap::new(),
-            globals: BTreeMap::new(),
-        };
+        let mut listing = Self { functions: BTreeMap::new(), globals: BTreeMap::new() };
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
             let Some(name) = symbols(line).next() else {
@@ -29,9 +26,7 @@ impl<'a> Listing<'a> {
             };
             if line.starts_with("define ") {
                 let body = lines.by_ref().take_while(|line| *line != "}").collect();
-                listing
-                    .functions
-                    .insert(name, Function { header: line, body });
+                listing.functions.insert(name, Function { header: line, body });
             } else if line.starts_with('@') {
                 listing.globals.insert(name, line);
             }
@@ -42,10 +37,7 @@ impl<'a> Listing<'a> {
     /// The names of its kernels, sorted.
     pub fn kernels(&self) -> Vec<&'a str> {
         let functions = self.functions.iter();
-        functions
-            .filter(|(_, f)| f.header.contains(" spir_kernel "))
-            .map(|(name, _)| *name)
-            .collect()
+        functions.filter(|(_, f)| f.header.contains(" spir_kernel ")).map(|(name, _)| *name).collect()
     }
 
     /// The loads, stores, atomics and memory intrinsics on generic pointers that a kernel reaches,
@@ -66,10 +58,7 @@ impl<'a> Listing<'a> {
         while let Some(name) = pending.pop() {
             if reached.insert(name) {
                 let body = self.functions.get(name).into_iter().flat_map(|f| &f.body);
-                pending.extend(
-                    body.chain(self.globals.get(name))
-                        .flat_map(|line| symbols(line)),
-                );
+                pending.extend(body.chain(self.globals.get(name)).flat_map(|line| symbols(line)));
             }
         }
         reached
@@ -88,15 +77,10 @@ fn is_generic_access(line: &str) -> bool {
         pointer.is_some_and(|pointer| pointer.starts_with(GENERIC))
     };
     match instruction.split(' ').next() {
-        Some("load" | "store") => operands(instruction)
-            .get(1)
-            .copied()
-            .is_some_and(is_generic),
+        Some("load" | "store") => operands(instruction).get(1).copied().is_some_and(is_generic),
         Some("atomicrmw" | "cmpxchg") => is_generic(instruction),
         _ => call(instruction).is_some_and(|call| {
-            ["llvm.mem", "llvm.masked."]
-                .iter()
-                .any(|family| call.callee.starts_with(family))
+            ["llvm.mem", "llvm.masked."].iter().any(|family| call.callee.starts_with(family))
                 && call.args.into_iter().any(is_generic)
         }),
     }
@@ -113,8 +97,7 @@ pub(crate) fn split_name(text: &str) -> (&str, &str) {
 
 /// The functions and globals that a line names, without their `@`.
 pub(crate) fn symbols(line: &str) -> impl Iterator<Item = &str> {
-    line.match_indices('@')
-        .map(|(at, _)| split_name(&line[at + 1..]).0)
+    line.match_indices('@').map(|(at, _)| split_name(&line[at + 1..]).0)
 }
 
 pub(crate) struct Call<'a> {
@@ -127,10 +110,7 @@ pub(crate) fn call(line: &str) -> Option<Call<'_>> {
     let (before, after) = line.split_once('@')?;
     let (callee, rest) = split_name(after);
     let args = rest.strip_prefix('(')?;
-    before.split(' ').any(|word| word == "call").then(|| Call {
-        callee,
-        args: operands(args),
-    })
+    before.split(' ').any(|word| word == "call").then(|| Call { callee, args: operands(args) })
 }
 
 /// Splits at commas outside brackets, up to the first bracket that closes without having opened.
@@ -177,11 +157,7 @@ define void @dead() {
   %x = load i32, ptr addrspace(4) %a, align 4
 }",
         );
-        let functions: Vec<_> = listing
-            .generic_accesses()
-            .iter()
-            .map(|access| access.0)
-            .collect();
+        let functions: Vec<_> = listing.generic_accesses().iter().map(|access| access.0).collect();
         assert_eq!(functions, ["k", "k", "through_table"]);
     }
 }

@@ -32,11 +32,7 @@ impl Xelower {
 
     /// The lowered module as text.
     pub fn text(&self, module: impl AsRef<[u8]>, flags: &[&str]) -> Result<String> {
-        Ok(self
-            .reading(module, flags)
-            .args(["-S", "-o", "-"])
-            .run()?
-            .text())
+        Ok(self.reading(module, flags).args(["-S", "-o", "-"]).run()?.text())
     }
 
     /// The lowered module as SPIR-V that `spirv-val` has accepted.
@@ -45,11 +41,7 @@ impl Xelower {
     }
 
     /// As [`spirv`](Self::spirv), with what `--report` wrote.
-    pub fn spirv_and_report(
-        &self,
-        module: impl AsRef<[u8]>,
-        flags: &[&str],
-    ) -> Result<(Vec<u8>, Report)> {
+    pub fn spirv_and_report(&self, module: impl AsRef<[u8]>, flags: &[&str]) -> Result<(Vec<u8>, Report)> {
         let scratch = Scratch::new();
         let report = scratch.path("report.json");
         let spirv = write_spirv(self.reading(module, flags).arg("--report").arg(&report))?;
@@ -63,14 +55,8 @@ impl Xelower {
 
     /// The messages with which the module is refused. `Err` unless the exit status is 1.
     pub fn errors(&self, module: impl AsRef<[u8]>, flags: &[&str]) -> Result<String> {
-        let output = self
-            .reading(module, flags)
-            .args(["-S", "-o", "-"])
-            .output()?;
-        ensure!(
-            output.status.code() == Some(1),
-            "expected exit status 1 from {output}"
-        );
+        let output = self.reading(module, flags).args(["-S", "-o", "-"]).output()?;
+        ensure!(output.status.code() == Some(1), "expected exit status 1 from {output}");
         Ok(output.stderr)
     }
 }

@@ -25,11 +25,7 @@ pub struct Tool {
 impl Tool {
     /// A program, by path or by name.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
-        Self {
-            command: Command::new(program),
-            input: Vec::new(),
-            time_limit: DEFAULT_TIME_LIMIT,
-        }
+        Self { command: Command::new(program), input: Vec::new(), time_limit: DEFAULT_TIME_LIMIT }
     }
 
     /// Adds an argument.
@@ -134,13 +130,6 @@ impl Output {
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Standard output may be a whole module, so it is cut short.
-        write!(
-            f,
-            "{}: {}\n{}{:.4000}",
-            self.command_line,
-            self.status,
-            self.stderr,
-            self.text()
-        )
+        write!(f, "{}: {}\n{}{:.4000}", self.command_line, self.status, self.stderr, self.text())
     }
 }

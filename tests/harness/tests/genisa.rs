@@ -18,25 +18,9 @@ fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (ty, first) in [("i16", 0), ("i32", 0), ("i64", 25)] {
         // The cell holds -6 and the operand is 3.
-        let results = [
-            (0, -3),
-            (1, -9),
-            (2, -5),
-            (3, -7),
-            (6, 3),
-            (8, 2),
-            (9, -5),
-            (10, -7),
-        ];
-        for (number, after) in results
-            .into_iter()
-            .chain([(11, -6), (12, 3), (13, -6), (14, 3)])
-        {
-            cases.push((
-                ty,
-                Number(first + number),
-                [-6i64, 3, after].map(|n| n as u64),
-            ));
+        let results = [(0, -3), (1, -9), (2, -5), (3, -7), (6, 3), (8, 2), (9, -5), (10, -7)];
+        for (number, after) in results.into_iter().chain([(11, -6), (12, 3), (13, -6), (14, 3)]) {
+            cases.push((ty, Number(first + number), [-6i64, 3, after].map(|n| n as u64)));
         }
         cases.push((ty, Exchange("9"), [5, 5, 9]));
         cases.push((ty, Exchange("9"), [5, 4, 5]));
@@ -57,29 +41,17 @@ fn cases() -> Vec<Case> {
             cases.push((ty, Exchange("2.0"), [f64::NAN; 3].map(bits)));
         }
     };
-    floats("half", [16, 17, 19, 20], |x| {
-        f16::from_f64(x).to_bits().into()
-    });
+    floats("half", [16, 17, 19, 20], |x| f16::from_f64(x).to_bits().into());
     floats("float", [16, 17, 19, 20], |x| (x as f32).to_bits().into());
     floats("double", [16, 17, 21, 22], f64::to_bits);
-    floats("i16", [41, 42, 44, 45], |x| {
-        bf16::from_f64(x).to_bits().into()
-    });
+    floats("i16", [41, 42, 44, 45], |x| bf16::from_f64(x).to_bits().into());
     cases
 }
 
 fn suffix_and_size(ty: &str) -> (&'static str, usize) {
     let types = [("i16", "i16", 2), ("i32", "i32", 4), ("i64", "i64", 8)];
-    let floats = [
-        ("half", "f16", 2),
-        ("float", "f32", 4),
-        ("double", "f64", 8),
-    ];
-    let (_, suffix, size) = types
-        .into_iter()
-        .chain(floats)
-        .find(|row| row.0 == ty)
-        .unwrap();
+    let floats = [("half", "f16", 2), ("float", "f32", 4), ("double", "f64", 8)];
+    let (_, suffix, size) = types.into_iter().chain(floats).find(|row| row.0 == ty).unwrap();
     (suffix, size)
 }
 
@@ -115,25 +87,15 @@ fn kernel(index: usize, (ty, operation, _): &Case) -> String {
 #[test]
 fn each_operation_gives_its_value_in_both_memories() -> Result<()> {
     let cases = cases();
-    let module: String = cases
-        .iter()
-        .enumerate()
-        .map(|(i, case)| kernel(i, case))
-        .collect();
+    let module: String = cases.iter().enumerate().map(|(i, case)| kernel(i, case)).collect();
     let mut program = Program::build(&genisa::modelled_spirv(&module)?)?;
     for (index, case @ (ty, _, [cell, operand, after])) in cases.iter().enumerate() {
         let size = suffix_and_size(ty).1;
         let pair = |a: u64, b: u64| [&a.to_le_bytes()[..size], &b.to_le_bytes()[..size]].concat();
-        let launch = Launch::new(&format!("k{index}"))
-            .buffer(&pair(77, *cell))
-            .local(16);
+        let launch = Launch::new(&format!("k{index}")).buffer(&pair(77, *cell)).local(16);
         let results = program.run(&launch.buffer(&pair(*operand, 0)))?;
         assert_eq!(results.buffer::<u8>(0), pair(77, *after), "global {case:?}");
-        assert_eq!(
-            results.buffer::<u8>(2),
-            pair(*after, *cell),
-            "local and old {case:?}"
-        );
+        assert_eq!(results.buffer::<u8>(2), pair(*after, *cell), "local and old {case:?}");
     }
     Ok(())
 }
@@ -146,10 +108,7 @@ fn racing_work_items_lose_no_update() -> Result<()> {
           %old = call i16 @llvm.genx.GenISA.intatomicrawA64.i16.p1.p1(ptr addrspace(1) %cell, ptr addrspace(1) %cell, i16 1, i32 0)
           ret void
         }";
-    let launch = Launch::new("k")
-        .buffer(&[0u16; 2])
-        .global_size([1_000_000, 2])
-        .local_size([4, 2]);
+    let launch = Launch::new("k").buffer(&[0u16; 2]).global_size([1_000_000, 2]).local_size([4, 2]);
     let after = Program::build(&genisa::modelled_spirv(module)?)?.run(&launch)?;
     assert_eq!(after.buffer::<u16>(0), [(1_000_000 % 65_536) as u16; 2]);
     Ok(())
@@ -157,13 +116,7 @@ fn racing_work_items_lose_no_update() -> Result<()> {
 
 #[test]
 fn an_operation_that_does_not_fit_its_type_is_refused() {
-    for (ty, number) in [
-        ("i64", 0),
-        ("i32", 25),
-        ("i32", 19),
-        ("double", 19),
-        ("float", 0),
-    ] {
+    for (ty, number) in [("i64", 0), ("i32", 25), ("i32", 19), ("double", 19), ("float", 0)] {
         let module = kernel(0, &(ty, Number(number), [0; 3]));
         assert!(genisa::model(&module).is_err(), "{ty} {number}");
     }

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use xelower_harness::{
-    Launch, Memory, Program, Report, Result, Tool, clang, ocloc, opt, rustc, stock_spirv,
-};
+use xelower_harness::{Launch, Memory, Program, Report, Result, Tool, clang, ocloc, opt, rustc, stock_spirv};
 
 fn build(source: &str) -> Result<Program> {
     Program::build(&stock_spirv(clang(source, &[])?)?)
@@ -16,22 +14,13 @@ fn a_tool_that_fails_hangs_or_is_missing_is_an_error() -> Result<()> {
     assert_eq!(Tool::new("false").output()?.status.code(), Some(1));
     assert!(Tool::new("false").run().is_err());
     assert!(Tool::new("/no/such/tool").output().is_err());
-    assert!(
-        Tool::new("sleep")
-            .arg("60")
-            .time_limit(Duration::from_millis(50))
-            .output()
-            .is_err()
-    );
+    assert!(Tool::new("sleep").arg("60").time_limit(Duration::from_millis(50)).output().is_err());
     Ok(())
 }
 
 #[test]
 fn rustc_gives_bitcode() -> Result<()> {
-    let module = rustc(
-        "#![no_std] #[no_mangle] pub fn k(n: &mut u32) { *n = 7 }",
-        &[],
-    )?;
+    let module = rustc("#![no_std] #[no_mangle] pub fn k(n: &mut u32) { *n = 7 }", &[])?;
     assert!(opt(module, &[])?.contains("store i32 7"));
     Ok(())
 }
@@ -61,10 +50,7 @@ fn every_kind_of_argument_arrives() -> Result<()> {
         .pointer((Memory::Arg(3), 0), (Memory::Shared(0), 4))
         .global_size([1, 4])
         .local_size([1, 2]);
-    assert!(
-        program.run(&launch).is_err(),
-        "the struct lacks its padding"
-    );
+    assert!(program.run(&launch).is_err(), "the struct lacks its padding");
     assert!(launch.clone().null().laid_out_by(&report).is_err());
     let after = program.run(&launch.laid_out_by(&report)?)?;
     assert_eq!(after.buffer::<i32>(0), [111, 110, 113, 112]);
@@ -77,9 +63,7 @@ fn a_kernel_that_crashes_or_hangs_is_an_error() -> Result<()> {
     let source = "kernel void k(volatile global int *flag) { while (!*flag); }";
     let crash = build(source)?.run(&Launch::new("k").null()).unwrap_err();
     assert!(crash.to_string().contains("SIGSEGV"), "{crash}");
-    let endless = Launch::new("k")
-        .buffer(&[0])
-        .time_limit(Duration::from_millis(200));
+    let endless = Launch::new("k").buffer(&[0]).time_limit(Duration::from_millis(200));
     let hang = build(source)?.run(&endless).unwrap_err();
     assert!(hang.to_string().contains("did not answer"), "{hang}");
     Ok(())

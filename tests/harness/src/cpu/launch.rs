@@ -185,10 +185,7 @@ impl Launch {
                 Arg::Local(_) => reported.kind == "local",
                 Arg::Value(bytes) => reported.kind == "value" && bytes.len() <= reported.size,
             };
-            ensure!(
-                fits,
-                "argument {index} does not fit the report's {reported:?}"
-            );
+            ensure!(fits, "argument {index} does not fit the report's {reported:?}");
             if let Arg::Value(bytes) = arg {
                 bytes.resize(reported.size, 0);
             }

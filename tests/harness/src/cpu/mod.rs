@@ -42,19 +42,14 @@ impl Program {
             .stdout(log.as_file().try_clone()?)
             .stderr(log.as_file().try_clone()?)
             .spawn()?;
-        let mut program = Self {
-            server,
-            socket,
-            log,
-        };
+        let mut program = Self { server, socket, log };
         program.ask::<()>(&spirv, BUILD_TIME_LIMIT)?;
         Ok(program)
     }
 
     /// Runs a kernel to its end. After a crash or a hang, later launches fail too.
     pub fn run(&mut self, launch: &Launch) -> Result<Results> {
-        self.ask(launch, launch.time_limit)
-            .map_err(|error| anyhow!("kernel `{}`: {error:#}", launch.kernel))
+        self.ask(launch, launch.time_limit).map_err(|error| anyhow!("kernel `{}`: {error:#}", launch.kernel))
     }
 
     /// What the kernels and the runtime have printed so far.
@@ -64,8 +59,7 @@ impl Program {
 
     fn ask<T: DeserializeOwned>(&mut self, request: &impl Serialize, limit: Duration) -> Result<T> {
         self.socket.set_read_timeout(Some(limit))?;
-        let reply = send(&mut self.socket, request)
-            .and_then(|()| receive::<Result<T, String>>(&mut self.socket));
+        let reply = send(&mut self.socket, request).and_then(|()| receive::<Result<T, String>>(&mut self.socket));
         let problem = match reply {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(message)) => message,

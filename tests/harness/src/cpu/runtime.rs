@@ -27,32 +27,21 @@ pub struct Runtime {
 impl Runtime {
     pub fn build(spirv: &[u8]) -> Result<Self> {
         let platforms = cl("clGetPlatformIDs", platform::get_platform_ids())?;
-        let platform = *platforms
-            .first()
-            .context("no CPU runtime: run scripts/setup")?;
+        let platform = *platforms.first().context("no CPU runtime: run scripts/setup")?;
         let cpus = device::get_device_ids(platform, device::CL_DEVICE_TYPE_CPU);
-        let cpu = *cl("clGetDeviceIDs", cpus)?
-            .first()
-            .context("no CPU device")?;
+        let cpu = *cl("clGetDeviceIDs", cpus)?.first().context("no CPU device")?;
         let context = context::create_context(&[cpu], ptr::null(), None, ptr::null_mut());
         let context = cl("clCreateContext", context)?;
         // SAFETY: the device belongs to the context.
         let queue = unsafe { command_queue::create_command_queue(context, cpu, 0) };
         let queue = cl("clCreateCommandQueue", queue)?;
-        let program = cl(
-            "clCreateProgramWithIL",
-            program::create_program_with_il(context, spirv),
-        )?;
+        let program = cl("clCreateProgramWithIL", program::create_program_with_il(context, spirv))?;
         let built = program::build_program(program, &[cpu], c"", None, ptr::null_mut());
         cl("clBuildProgram", built).with_context(|| {
             program::get_program_build_info(program, cpu, program::CL_PROGRAM_BUILD_LOG)
                 .map_or_else(|_| "no build log".to_owned(), String::from)
         })?;
-        Ok(Self {
-            context,
-            queue,
-            program,
-        })
+        Ok(Self { context, queue, program })
     }
 
     pub fn run(&self, mut launch: Launch) -> Result<Results> {
@@ -79,9 +68,7 @@ impl Runtime {
                 // SAFETY: each caller below passes null, or a pointer to `size` bytes.
                 unsafe { kernel::set_kernel_arg(kernel, slot, size, bytes) }
             };
-            let set_handle = |handle: *mut c_void| {
-                set_bytes(size_of_val(&handle), ptr::from_ref(&handle).cast())
-            };
+            let set_handle = |handle: *mut c_void| set_bytes(size_of_val(&handle), ptr::from_ref(&handle).cast());
             let set = match arg {
                 Arg::Buffer(_) => {
                     let start = blocks[&Memory::Arg(index)].start;
@@ -98,8 +85,7 @@ impl Runtime {
                 }
                 Arg::Sampler(how) => {
                     let normalized = how.normalized.into();
-                    sampler::create_sampler(self.context, normalized, how.addressing, how.filter)
-                        .and_then(set_handle)
+                    sampler::create_sampler(self.context, normalized, how.addressing, how.filter).and_then(set_handle)
                 }
             };
             cl(&format!("argument {index}"), set)?;
@@ -109,10 +95,8 @@ impl Runtime {
         // SAFETY: the kernel has ended and is not used again.
         cl("clReleaseKernel", unsafe { kernel::release_kernel(kernel) })?;
 
-        let mut after: BTreeMap<_, _> = blocks
-            .iter_mut()
-            .map(|(&name, block)| (name, block.bytes().to_vec()))
-            .collect();
+        let mut after: BTreeMap<_, _> =
+            blocks.iter_mut().map(|(&name, block)| (name, block.bytes().to_vec())).collect();
         for (index, image, handle) in images {
             after.insert(Memory::Arg(index), self.read_image(image, handle)?);
         }
@@ -132,9 +116,7 @@ impl Runtime {
         let flags = CL_MEM_READ_WRITE | memory::CL_MEM_COPY_HOST_PTR;
         let pixels = image.pixels.as_ptr().cast_mut().cast();
         // SAFETY: OpenCL only reads `height` rows of the pitch, which it checks against the format.
-        cl("clCreateImage", unsafe {
-            memory::create_image(self.context, flags, &format, &shape, pixels)
-        })
+        cl("clCreateImage", unsafe { memory::create_image(self.context, flags, &format, &shape, pixels) })
     }
 
     fn read_image(&self, image: &Image, handle: cl_mem) -> Result<Vec<u8>> {
@@ -163,10 +145,7 @@ impl Runtime {
         let per_dimension = |sizes: &Option<Vec<usize>>| match sizes {
             None => Ok(ptr::null()),
             Some(sizes) => {
-                ensure!(
-                    sizes.len() == dimensions,
-                    "{sizes:?} must have {dimensions} dimensions"
-                );
+                ensure!(sizes.len() == dimensions, "{sizes:?} must have {dimensions} dimensions");
                 Ok(sizes.as_ptr())
             }
         };
@@ -192,17 +171,12 @@ impl Runtime {
 impl Image {
     fn row_pitch(&self) -> Result<usize> {
         let pitch = self.pixels.len().checked_div(self.height);
-        pitch
-            .filter(|&pitch| pitch > 0)
-            .context("an image with no pixels")
+        pitch.filter(|&pitch| pitch > 0).context("an image with no pixels")
     }
 }
 
 fn store_address(
-    &Pointer {
-        at: (holder, offset),
-        to: (target, target_offset),
-    }: &Pointer,
+    &Pointer { at: (holder, offset), to: (target, target_offset) }: &Pointer,
     blocks: &mut BTreeMap<Memory, Block>,
     args: &mut [Arg],
 ) -> Option<()> {
@@ -215,9 +189,7 @@ fn store_address(
         },
         (None, Memory::Shared(_)) => return None,
     };
-    bytes
-        .get_mut(offset..offset + 8)?
-        .copy_from_slice(&address.to_ne_bytes());
+    bytes.get_mut(offset..offset + 8)?.copy_from_slice(&address.to_ne_bytes());
     Some(())
 }
 
@@ -227,10 +199,7 @@ fn declare_blocks(kernel: cl_kernel, blocks: &BTreeMap<Memory, Block>) -> Result
         return Ok(());
     }
     let starts: Vec<_> = blocks.values().map(|block| block.start).collect();
-    let (what, size) = (
-        kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS,
-        size_of_val(starts.as_slice()),
-    );
+    let (what, size) = (kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(starts.as_slice()));
     // SAFETY: `starts` is `size` bytes long.
     let told = unsafe { kernel::set_kernel_exec_info(kernel, what, size, starts.as_ptr().cast()) };
     cl("clSetKernelExecInfo", told)
@@ -245,22 +214,12 @@ struct Block {
 
 impl Block {
     fn new(context: cl_context, contents: &[u8]) -> Result<Self> {
-        let (flags, length) = (
-            CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER,
-            contents.len(),
-        );
+        let (flags, length) = (CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, contents.len());
         // SAFETY: the context is valid, and the new block has room for `contents`.
         unsafe {
-            let start = cl(
-                "clSVMAlloc",
-                memory::svm_alloc(context, flags, length.max(1), 128),
-            )?;
+            let start = cl("clSVMAlloc", memory::svm_alloc(context, flags, length.max(1), 128))?;
             ptr::copy_nonoverlapping(contents.as_ptr(), start.cast(), length);
-            Ok(Self {
-                context,
-                start,
-                length,
-            })
+            Ok(Self { context, start, length })
         }
     }
 

@@ -43,11 +43,7 @@ fn serve() -> Result<()> {
 /// Keeps a kernel that never ends from outliving a test that was killed.
 fn exit_on_hang_up() {
     std::thread::spawn(|| {
-        let mut socket = libc::pollfd {
-            fd: libc::STDIN_FILENO,
-            events: 0,
-            revents: 0,
-        };
+        let mut socket = libc::pollfd { fd: libc::STDIN_FILENO, events: 0, revents: 0 };
         // SAFETY: `socket` is one valid entry. With no events asked for, only a hang-up counts.
         while unsafe { libc::poll(&mut socket, 1, -1) } < 1 {}
         std::process::abort()

@@ -23,11 +23,7 @@ struct Data {
 impl Data {
     fn bytes(&self) -> Vec<u8> {
         let padding = vec![0; self.scalar.size];
-        self.elements
-            .iter()
-            .flat_map(|bytes| bytes.as_ref().unwrap_or(&padding))
-            .copied()
-            .collect()
+        self.elements.iter().flat_map(|bytes| bytes.as_ref().unwrap_or(&padding)).copied().collect()
     }
 }
 
@@ -36,20 +32,14 @@ impl<'a> Argument<'a> {
         let mut words = line.split_whitespace().peekable();
         let index = words.next().context("no argument index")?.parse()?;
         let kind = words.next_if(|word| matches!(*word, "buffer" | "image" | "sampler"));
-        Ok(Self {
-            index,
-            kind: kind.unwrap_or_default(),
-            words: words.collect(),
-        })
+        Ok(Self { index, kind: kind.unwrap_or_default(), words: words.collect() })
     }
 
     /// Adds an input to the launch.
     pub fn pass(&self, launch: Launch) -> Result<Launch> {
         match self.kind {
             "sampler" => Ok(launch.sampler(self.sampler()?)),
-            "buffer" if self.words.contains(&"NULL") => {
-                Ok(launch.local(self.data()?.bytes().len()))
-            }
+            "buffer" if self.words.contains(&"NULL") => Ok(launch.local(self.data()?.bytes().len())),
             _ => self.pass_bytes(launch, self.data()?.bytes()),
         }
     }
@@ -71,14 +61,9 @@ impl<'a> Argument<'a> {
     /// `Err` unless `actual` is this output.
     pub fn compare(&self, actual: &[u8]) -> Result<()> {
         let Data { scalar, elements } = self.data()?;
-        ensure!(
-            !self.words.contains(&"ulp"),
-            "tolerances in ulp are not supported"
-        );
+        ensure!(!self.words.contains(&"ulp"), "tolerances in ulp are not supported");
         let tolerance = self.property("tolerance").unwrap_or("0").parse()?;
-        for (position, (expected, actual)) in
-            elements.iter().zip(actual.chunks(scalar.size)).enumerate()
-        {
+        for (position, (expected, actual)) in elements.iter().zip(actual.chunks(scalar.size)).enumerate() {
             let Some(expected) = expected else { continue };
             ensure!(
                 scalar.close(expected, actual, tolerance),
@@ -107,10 +92,7 @@ impl<'a> Argument<'a> {
             None => (*ty, 1),
         };
         let name = ty.trim_end_matches(|c: char| c.is_ascii_digit());
-        let (scalar, lanes) = (
-            Scalar::named(name)?,
-            ty[name.len()..].parse().unwrap_or(1usize),
-        );
+        let (scalar, lanes) = (Scalar::named(name)?, ty[name.len()..].parse().unwrap_or(1usize));
 
         let values = rest
             .iter()
@@ -127,24 +109,12 @@ impl<'a> Argument<'a> {
         );
         let mut values = values.into_iter().cycle();
         let stride = lanes.next_power_of_two();
-        let elements = (0..count * stride).map(|at| {
-            if at % stride < lanes {
-                values.next()
-            } else {
-                None
-            }
-        });
-        Ok(Data {
-            scalar,
-            elements: elements.collect(),
-        })
+        let elements = (0..count * stride).map(|at| if at % stride < lanes { values.next() } else { None });
+        Ok(Data { scalar, elements: elements.collect() })
     }
 
     fn image_size(&self) -> Result<(usize, usize)> {
-        Ok((
-            self.property("image_width")?.parse()?,
-            self.property("image_height")?.parse()?,
-        ))
+        Ok((self.property("image_width")?.parse()?, self.property("image_height")?.parse()?))
     }
 
     fn image(&self, pixels: Vec<u8>) -> Result<Image> {
@@ -155,12 +125,7 @@ impl<'a> Argument<'a> {
             other => bail!("unknown channel type {other}"),
         };
         let (width, height) = self.image_size()?;
-        Ok(Image {
-            channel_type,
-            width,
-            height,
-            pixels,
-        })
+        Ok(Image { channel_type, width, height, pixels })
     }
 
     fn sampler(&self) -> Result<Sampler> {

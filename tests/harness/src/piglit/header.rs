@@ -7,10 +7,7 @@ pub struct Section(Vec<(String, String)>);
 
 impl Section {
     pub fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0
-            .iter()
-            .filter(move |entry| entry.0 == key)
-            .map(|entry| entry.1.as_str())
+        self.0.iter().filter(move |entry| entry.0 == key).map(|entry| entry.1.as_str())
     }
 
     /// The last value, so that a test's own hides the one that it inherits.
@@ -21,14 +18,9 @@ impl Section {
 
 /// The `[config]` section, and each `[test]` section on top of a copy of it.
 pub fn parse(source: &str) -> Result<(Section, Vec<Section>)> {
-    let comment = source
-        .split_once("/*!")
-        .and_then(|(_, rest)| rest.split_once("!*/"));
+    let comment = source.split_once("/*!").and_then(|(_, rest)| rest.split_once("!*/"));
     let lines = comment.context("no piglit header")?.0.lines();
-    let lines: Vec<_> = lines
-        .filter_map(|line| line.split('#').next())
-        .map(str::trim)
-        .collect();
+    let lines: Vec<_> = lines.filter_map(|line| line.split('#').next()).map(str::trim).collect();
 
     let (mut config, mut tests) = (Section::default(), Vec::new());
     for line in lines.join("\n").replace("\\\n", " ").lines() {
@@ -36,9 +28,7 @@ pub fn parse(source: &str) -> Result<(Section, Vec<Section>)> {
             tests.push(config.clone());
         } else if let Some((key, value)) = line.split_once(':') {
             let section = tests.last_mut().unwrap_or(&mut config);
-            section
-                .0
-                .push((key.trim().to_owned(), value.trim().to_owned()));
+            section.0.push((key.trim().to_owned(), value.trim().to_owned()));
         }
     }
     Ok((config, tests))

@@ -27,14 +27,8 @@ impl Piglit {
         if config.get("clc_version_min") == Some("20") {
             source = source.with(["-cl-std=CL2.0"]);
         }
-        let options = config
-            .get("build_options")
-            .unwrap_or_default()
-            .split_whitespace();
-        Ok(Self {
-            source: source.with(options),
-            cases,
-        })
+        let options = config.get("build_options").unwrap_or_default().split_whitespace();
+        Ok(Self { source: source.with(options), cases })
     }
 
     /// One of the atomics programs, such as `atomic_add-local`.
@@ -49,27 +43,17 @@ impl Piglit {
 
     /// All 99 atomics programs.
     pub fn atomics() -> Result<Vec<Self>> {
-        corpus::sources(ATOMICS)?
-            .into_iter()
-            .map(Self::new)
-            .collect()
+        corpus::sources(ATOMICS)?.into_iter().map(Self::new).collect()
     }
 
     /// All 89 general programs.
     pub fn programs() -> Result<Vec<Self>> {
-        corpus::sources(PROGRAMS)?
-            .into_iter()
-            .map(Self::new)
-            .collect()
+        corpus::sources(PROGRAMS)?.into_iter().map(Self::new).collect()
     }
 
     /// Runs every test case on the CPU runtime. `Err` unless all give the expected values.
     pub fn run(&self, spirv: &[u8]) -> Result<()> {
-        ensure!(
-            !self.cases.is_empty(),
-            "{} has no test case",
-            self.source.name
-        );
+        ensure!(!self.cases.is_empty(), "{} has no test case", self.source.name);
         let mut program = Program::build(spirv)?;
         self.cases.iter().try_for_each(|case| {
             let name = case.get("name").unwrap_or_default();
@@ -79,11 +63,7 @@ impl Piglit {
 }
 
 fn run_case(program: &mut Program, case: &Section) -> Result<()> {
-    let arguments = |key| {
-        case.all(key)
-            .map(Argument::parse)
-            .collect::<Result<Vec<_>>>()
-    };
+    let arguments = |key| case.all(key).map(Argument::parse).collect::<Result<Vec<_>>>();
     let (inputs, outputs) = (arguments("arg_in")?, arguments("arg_out")?);
 
     let mut launch = Launch::new(case.get("kernel_name").context("no kernel_name")?);
@@ -97,12 +77,8 @@ fn run_case(program: &mut Program, case: &Section) -> Result<()> {
     }
     let dimensions = case.get("dimensions").unwrap_or("1").parse()?;
     let sizes = |key| -> Result<Option<Vec<usize>>> {
-        let words = case
-            .get(key)
-            .map(|sizes| sizes.split_whitespace().take(dimensions));
-        Ok(words
-            .map(|words| words.map(str::parse).collect())
-            .transpose()?)
+        let words = case.get(key).map(|sizes| sizes.split_whitespace().take(dimensions));
+        Ok(words.map(|words| words.map(str::parse).collect()).transpose()?)
     };
     launch = launch.global_size(sizes("global_size")?.unwrap_or(vec![1; dimensions]));
     if let Some(size) = sizes("local_size")? {
@@ -113,7 +89,5 @@ fn run_case(program: &mut Program, case: &Section) -> Result<()> {
     }
 
     let after = program.run(&launch)?;
-    outputs
-        .iter()
-        .try_for_each(|output| output.compare(&after.buffer(output.index)))
+    outputs.iter().try_for_each(|output| output.compare(&after.buffer(output.index)))
 }

@@ -20,10 +20,7 @@ impl Scalar {
             "long" | "double" => 8,
             _ => bail!("unknown type `{name}`"),
         };
-        Ok(Self {
-            size,
-            is_float: matches!(name, "half" | "float" | "double"),
-        })
+        Ok(Self { size, is_float: matches!(name, "half" | "float" | "double") })
     }
 
     pub fn encode(self, word: &str) -> Result<Vec<u8>> {
@@ -53,10 +50,7 @@ impl Scalar {
 }
 
 pub fn bits(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .rev()
-        .fold(0, |high, &byte| high << 8 | u64::from(byte))
+    bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))
 }
 
 fn parse_integer(word: &str) -> Result<u64> {
