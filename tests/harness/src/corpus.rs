@@ -77,6 +77,12 @@ impl Source {
     }
 }
 
+impl AsRef<Self> for Source {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 /// Every `.cl` file in a folder of the corpus.
 pub(crate) fn sources(folder: &str) -> Result<Vec<Source>> {
     let paths = files_ending_in(&installed(&format!("corpus/{folder}"))?, ".cl")?;

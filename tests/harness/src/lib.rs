@@ -23,9 +23,12 @@
 //! # }
 //! ```
 
+pub mod checks;
 pub mod corpus;
 pub mod genisa;
+pub mod oracle;
 pub mod piglit;
+pub mod script;
 
 mod cache;
 mod compile;
@@ -37,7 +40,7 @@ mod report;
 mod scratch;
 mod tool;
 
-pub use anyhow::Result;
+pub use anyhow::{Context, Result};
 pub use cache::cache_dir;
 pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv};
 pub use cpu::{Image, Launch, Memory, Program, Results, Sampler};

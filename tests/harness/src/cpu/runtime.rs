@@ -205,6 +205,10 @@ fn declare_blocks(kernel: cl_kernel, blocks: &BTreeMap<Memory, Block>) -> Result
     cl("clSetKernelExecInfo", told)
 }
 
+/// Spare bytes after each block. Some of piglit's kernels overrun their buffers, which would
+/// otherwise corrupt the runtime's heap now and then.
+const SLACK: usize = 4096;
+
 /// Fine-grained shared virtual memory: host and kernel use the same addresses, with no mapping.
 struct Block {
     context: cl_context,
@@ -217,7 +221,7 @@ impl Block {
         let (flags, length) = (CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, contents.len());
         // SAFETY: the context is valid, and the new block has room for `contents`.
         unsafe {
-            let start = cl("clSVMAlloc", memory::svm_alloc(context, flags, length.max(1), 128))?;
+            let start = cl("clSVMAlloc", memory::svm_alloc(context, flags, length + SLACK, 128))?;
             ptr::copy_nonoverlapping(contents.as_ptr(), start.cast(), length);
             Ok(Self { context, start, length })
         }

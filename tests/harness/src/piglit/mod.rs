@@ -62,6 +62,12 @@ impl Piglit {
     }
 }
 
+impl AsRef<Source> for Piglit {
+    fn as_ref(&self) -> &Source {
+        &self.source
+    }
+}
+
 fn run_case(program: &mut Program, case: &Section) -> Result<()> {
     let arguments = |key| case.all(key).map(Argument::parse).collect::<Result<Vec<_>>>();
     let (inputs, outputs) = (arguments("arg_in")?, arguments("arg_out")?);

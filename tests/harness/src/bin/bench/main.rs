@@ -1,0 +1,43 @@
+//! Measures xelower against its peers, as ratios within one run. Run it by `scripts/bench`.
+
+mod atomics;
+mod inputs;
+mod instructions;
+mod measure;
+mod scaling;
+
+use std::process::ExitCode;
+
+use xelower_harness::script::run_jobs;
+use xelower_harness::{Result, Scratch, Xelower, corpus, spirv_val};
+
+use measure::{Cost, within};
+
+fn main() -> ExitCode {
+    run_jobs(&[
+        ("atomics", atomics::against_igc),
+        ("hashcat", hashcat_against_llc),
+        ("scaling", scaling::every_pass),
+        ("instructions", instructions::against_stock),
+    ])
+}
+
+/// The whole process, from bitcode to SPIR-V.
+fn hashcat_against_llc(xelower: &Xelower) -> Result<bool> {
+    let scratch = Scratch::new();
+    let input = scratch.write("hashcat.bc", corpus::hashcat("m00000_a0-pure")?.bitcode()?);
+    let output = scratch.path("hashcat.spv");
+    let measure = |name: &str, program, flags: &[&str]| -> Result<Cost> {
+        let cost = Cost::least(3, || {
+            Cost::of(program, |tool| tool.args(flags).arg(&input).arg("-o").arg(&output)).map(|run| run.0)
+        })?;
+        spirv_val(&std::fs::read(&output)?)?;
+        println!("{name:12}{:10.1} ms{:10.1} MiB", cost.milliseconds, cost.mebibytes);
+        Ok(cost)
+    };
+    let llc = measure("llc-22 -O0", "llc-22".as_ref(), &["-O0", "-mtriple=spirv64", "-filetype=obj"])?;
+    let ours = measure("xelower", xelower.path(), &["--device", "dg2"])?;
+    let time = within("time", ours.milliseconds / llc.milliseconds, 0.1);
+    let memory = within("peak memory", ours.mebibytes / llc.mebibytes, 1.0);
+    Ok(time && memory)
+}

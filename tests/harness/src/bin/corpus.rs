@@ -1,0 +1,142 @@
+//! Applies each check to the whole of its corpus and prints counts. Run it by `scripts/corpus`.
+
+use std::process::ExitCode;
+
+use xelower_harness::corpus::{self, Source};
+use xelower_harness::piglit::Piglit;
+use xelower_harness::script::{parallel_map, run_jobs};
+use xelower_harness::{Result, Xelower, checks, oracle};
+
+/// One with the older atomic messages and no doubles, one with the newer ones and doubles.
+const DEVICES: [&str; 2] = ["dg2", "pvc"];
+
+fn main() -> ExitCode {
+    run_jobs(&[
+        ("atomic-messages", atomic_messages),
+        ("atomic-values", atomic_values),
+        ("programs", programs),
+        ("oracle", igc_oracle),
+        ("generic", generic_accesses),
+        ("checker", checker),
+        ("darktable", darktable),
+    ])
+}
+
+/// Prints each failure and how many passed. Gives what the check returned, if all did.
+fn tally<T: AsRef<Source> + Sync, R: Send>(
+    claim: &str,
+    modules: &[T],
+    check: impl Fn(&T) -> Result<R> + Sync,
+) -> Option<Vec<R>> {
+    let mut passed = Vec::new();
+    for (module, outcome) in modules.iter().zip(parallel_map(modules, check)) {
+        match outcome {
+            Ok(value) => passed.push(value),
+            Err(error) => println!("FAIL {}: {:.1000}", module.as_ref().name, format!("{error:#}")),
+        }
+    }
+    println!("{} of {} {claim}", passed.len(), modules.len());
+    (passed.len() == modules.len()).then_some(passed)
+}
+
+fn atomic_messages(xelower: &Xelower) -> Result<bool> {
+    let programs = Piglit::atomics()?;
+    let outcomes = DEVICES.map(|device| {
+        tally(&format!("piglit atomics get Intel's messages on {device}"), &programs, |program| {
+            checks::same_atomic_messages(xelower, &program.source, device)
+        })
+    });
+    Ok(outcomes.iter().all(Option::is_some))
+}
+
+fn atomic_values(xelower: &Xelower) -> Result<bool> {
+    let programs = Piglit::atomics()?;
+    let mut outcomes = vec![
+        tally("piglit atomics are right on the stock route", &programs, checks::runs_stock),
+        tally("are right with --portable", &programs, |one| checks::runs_portable(xelower, one)),
+    ];
+    outcomes.extend(DEVICES.map(|device| {
+        tally(&format!("are right for {device}, with GenISA modelled"), &programs, |program| {
+            checks::runs_modelled(xelower, program, device)
+        })
+    }));
+    Ok(outcomes.iter().all(Option::is_some))
+}
+
+fn programs(xelower: &Xelower) -> Result<bool> {
+    let programs = Piglit::programs()?;
+    let stock = parallel_map(&programs, checks::runs_stock);
+    let (mut running, mut others) = (Vec::new(), Vec::new());
+    for (program, outcome) in programs.into_iter().zip(stock) {
+        if outcome.is_ok() { &mut running } else { &mut others }.push(program);
+    }
+    let portable = |program: &Piglit| checks::runs_portable(xelower, program);
+    let kept = tally("piglit programs that run on the stock route run with --portable", &running, portable);
+
+    let outcomes = parallel_map(&others, portable);
+    let gained = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
+    println!("{gained} of the other {} run with --portable too; the rest:", others.len());
+    for (program, outcome) in others.iter().zip(outcomes) {
+        if let Err(error) = outcome {
+            println!("  {}: {:.400}", program.source.name, format!("{error:#}").replace('\n', " "));
+        }
+    }
+    Ok(kept.is_some() && !running.is_empty())
+}
+
+fn igc_oracle(xelower: &Xelower) -> Result<bool> {
+    let atomics = Piglit::atomics()?.into_iter().map(|program| program.source).collect();
+    let corpora = [
+        ("piglit atomics", oracle::ATOMICS, atomics),
+        ("darktable modules", oracle::IMAGES, corpus::darktable_modules()?),
+    ];
+    let outcomes = corpora.map(|(name, pass, sources)| {
+        let calls = tally(&format!("{name} get IGC's function bodies"), &sources, |source| {
+            oracle::compare(xelower, pass, source, "dg2")
+        });
+        let calls = calls.map(|calls| calls.iter().sum::<usize>());
+        calls.inspect(|calls| println!("  with {calls} builtin calls resolved"))
+    });
+    Ok(outcomes.iter().all(|calls| calls.is_some_and(|calls| calls > 0)))
+}
+
+fn generic_accesses(xelower: &Xelower) -> Result<bool> {
+    let sources = corpus::generic_pointer_modules()?;
+    println!("generic accesses that a kernel reaches");
+    println!("{:16}{:>8}{:>30}", "module", "input", "LLVM's infer-address-spaces");
+    for source in &sources {
+        let input = checks::generic_accesses_after_opt(source, &[])?;
+        let llvm = checks::generic_accesses_after_opt(source, &["-passes=infer-address-spaces"])?;
+        println!("{:16}{input:>8}{llvm:>30}", source.name);
+    }
+    let claim = "modules have none left after xe-infer-address-spaces";
+    Ok(tally(claim, &sources, |source| checks::leaves_no_generic_access(xelower, source)).is_some())
+}
+
+fn checker(xelower: &Xelower) -> Result<bool> {
+    let piglit = Piglit::atomics()?.into_iter().chain(Piglit::programs()?);
+    let mut sources: Vec<_> = piglit.map(|program| program.source).collect();
+    // A few of piglit's programs are for AMD's compiler alone.
+    sources.retain(|source| source.bitcode().inspect_err(|_| println!("clang refuses {}", source.name)).is_ok());
+    sources.extend(corpus::darktable_modules()?);
+    for name in corpus::HASHCAT_MODULES {
+        sources.push(corpus::hashcat(name)?);
+    }
+    let outcomes = DEVICES.map(|device| {
+        let accepted = tally(&format!("modules get no false error for {device}"), &sources, |source| {
+            checks::no_false_error(xelower, source, device)
+        })?;
+        let refused = sources.iter().zip(accepted).filter(|(_, accepted)| !accepted);
+        let names: Vec<_> = refused.map(|(source, _)| source.name.as_str()).collect();
+        println!("  refused, and failing on the stock route too: {names:?}");
+        Some(())
+    });
+    Ok(outcomes.iter().all(Option::is_some))
+}
+
+fn darktable(xelower: &Xelower) -> Result<bool> {
+    let built = tally("darktable modules build for dg2", &corpus::darktable_modules()?, |source| {
+        checks::builds(xelower, source, "dg2").map(drop)
+    });
+    Ok(built.is_some())
+}
