@@ -27,6 +27,7 @@ mod device;
 mod diagnostic;
 pub mod emit;
 mod ir;
+mod legal;
 mod mangling;
 mod options;
 mod passes;
