@@ -20,6 +20,7 @@
 
 mod analysis;
 mod atomic;
+mod builtins;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,4 +1,6 @@
 //! Questions about a module. Nothing here changes one.
 
 pub mod call_graph;
+pub mod kernel_signature;
+pub mod local_memory;
 pub mod roots;

@@ -105,6 +105,16 @@ impl<'ir> Value<'ir> {
         Self::maybe(ffi!(xe_global_metadata(self.raw(), c_string(kind).as_ptr())))
     }
 
+    /// Attaches a node of constants and metadata, as [`metadata_operands`](Self::metadata_operands) gives them.
+    pub fn set_symbol_metadata(self, kind: &str, operands: &[Option<Self>]) {
+        assert!(self.is_global_object());
+        let as_metadata = |operand: Self| ffi!(LLVMValueAsMetadata(operand.raw()));
+        let mut raw: Vec<_> =
+            operands.iter().map(|operand| operand.map_or(std::ptr::null_mut(), as_metadata)).collect();
+        let node = ffi!(LLVMMDNodeInContext2(self.ty().context().raw(), raw.as_mut_ptr(), raw.len()));
+        ffi!(LLVMGlobalSetMetadata(self.raw(), self.metadata_kind(kind), node));
+    }
+
     pub fn drop_symbol_metadata(self, kind: &str) {
         assert!(self.is_global_object());
         ffi!(LLVMGlobalEraseMetadata(self.raw(), self.metadata_kind(kind)));

@@ -188,6 +188,13 @@ impl<'ir> Value<'ir> {
     }
 }
 
+impl<'ir> super::Context<'ir> {
+    pub fn metadata_string(self, text: &str) -> Value<'ir> {
+        let string = ffi!(LLVMMDStringInContext2(self.raw(), text.as_ptr().cast(), text.len()));
+        Value::new(ffi!(LLVMMetadataAsValue(self.raw(), string)))
+    }
+}
+
 /// The value as LLVM prints it. This takes time in proportion to the module.
 impl fmt::Display for Value<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! The small steps between the passes of the whole pipeline: choosing what to keep, and LLVM's own clean-ups.
 
 use crate::{
-    analysis::roots,
+    analysis::{kernel_signature, roots},
     diagnostic::Diagnostic,
     ir::{CallingConvention, Linkage, Module, Set},
     options::matches_any,
@@ -26,6 +26,11 @@ pub fn mark_kernels(module: Module<'_>, session: &mut Session<'_>) {
     let mut kernels = module.definitions();
     kernels.retain(|function| roots::is_kernel(**function, session.options));
     for kernel in &kernels {
+        // LLVM's verifier refuses the kernel convention on such a function.
+        if let Some((message, help)) = kernel_signature::unlaunchable(*kernel) {
+            session.error(**kernel, message, help);
+            continue;
+        }
         kernel.set_convention(CallingConvention::SPIR_KERNEL);
         kernel.make_external();
     }

@@ -1,13 +1,24 @@
 //! What a host needs to launch each kernel of a lowered module.
 
+mod kernel;
+pub(crate) mod layout;
+
+use std::collections::BTreeSet;
+
+pub(crate) use kernel::describe_arguments;
+pub use kernel::{Argument, ArgumentKind, Field, Kernel};
 use serde::Serialize;
 
-use crate::{diagnostic::Diagnostic, ir::Module, session::Session};
+use crate::{builtins, diagnostic::Diagnostic, ir::Module, session::Session};
 
 /// The result of lowering a module. It serialises as the JSON of `--report`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// The kernels, in module order.
+    pub kernels: Vec<Kernel>,
+    /// The SPIR-V extensions that the module needs, sorted.
+    pub extensions: Vec<String>,
     /// The places where a kernel can panic, under [`Options::panic_status`](crate::Options::panic_status).
     pub panic_sites: Vec<PanicSite>,
     /// How each atomic was lowered, under [`Options::explain`](crate::Options::explain).
@@ -55,8 +66,21 @@ impl std::fmt::Display for AtomicExplanation {
 }
 
 impl Report {
+    /// The kernel of this name.
+    pub fn kernel(&self, name: &str) -> Option<&Kernel> {
+        self.kernels.iter().find(|kernel| kernel.name == name)
+    }
+
     /// Describes a lowered module.
-    pub(crate) fn new(_module: Module<'_>, session: Session<'_>) -> Self {
-        Self { panic_sites: session.panic_sites, atomics: session.atomics, warnings: session.diagnostics }
+    pub(crate) fn new(module: Module<'_>, session: Session<'_>) -> Self {
+        let called = module.declarations().into_iter().filter(|function| function.is_used());
+        let extensions: BTreeSet<_> = called.filter_map(|function| builtins::extension_of(&function.name())).collect();
+        Self {
+            kernels: kernel::describe_kernels(module),
+            extensions: extensions.into_iter().map(str::to_owned).collect(),
+            panic_sites: session.panic_sites,
+            atomics: session.atomics,
+            warnings: session.diagnostics,
+        }
     }
 }
