@@ -79,8 +79,13 @@ impl<'ir> Value<'ir> {
         ffi!(LLVMSetDLLStorageClass(self.raw(), inkwell::llvm_sys::LLVMDLLStorageClass::LLVMDefaultStorageClass));
         ffi!(LLVMSetLinkage(self.raw(), linkage));
         if self.is_global_object() {
-            ffi!(LLVMSetComdat(self.raw(), std::ptr::null_mut()));
+            self.leave_comdat();
         }
+    }
+
+    pub fn leave_comdat(self) {
+        assert!(self.is_global_object());
+        ffi!(LLVMSetComdat(self.raw(), std::ptr::null_mut()));
     }
 
     fn is_global_object(self) -> bool {

@@ -1,4 +1,5 @@
 //! Rebuilding instructions for operands of another type.
 
 pub(crate) mod constants;
+pub(crate) mod flat_pointers;
 pub(crate) mod signature;

@@ -1,5 +1,7 @@
-//! Not written yet.
+//! `xe-retarget`: host IR becomes device IR.
 
-use crate::{ir::Module, session::Session};
+use crate::{ir::Module, rebuild::flat_pointers, session::Session};
 
-pub fn run(_module: Module<'_>, _session: &mut Session<'_>) {}
+pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    flat_pointers::move_to_device(module, session);
+}
