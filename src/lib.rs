@@ -27,6 +27,7 @@ pub mod cli;
 mod device;
 mod diagnostic;
 pub mod emit;
+pub mod genisa;
 mod ir;
 mod legal;
 mod mangling;
@@ -39,6 +40,7 @@ pub mod rebuild;
 mod report;
 mod session;
 mod space;
+mod spirv;
 
 /// The inkwell that this crate's interface uses.
 pub use inkwell;

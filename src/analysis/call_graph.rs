@@ -50,28 +50,24 @@ impl<'ir> Reachable<'ir> {
     }
 }
 
-/// The functions that may run one of `seeds`, and the seeds themselves. A function runs another by calling it,
-/// by handing out its address, or by calling through a pointer when the other's address is taken.
+/// The functions that may run one of `seeds`, and the seeds themselves. A function may run another if it names
+/// it, even through constants and variables, or if it calls through a pointer and the other's address is taken.
 pub fn callers_of<'ir>(module: Module<'ir>, seeds: impl IntoIterator<Item = Function<'ir>>) -> Set<Function<'ir>> {
-    let mut pending: Vec<_> = seeds.into_iter().collect();
-    let mut callers = Set::default();
+    let mut pending: Vec<_> = seeds.into_iter().map(|function| *function).collect();
+    let mut reached = Set::default();
     let mut indirect_callers_added = false;
-    while let Some(function) = pending.pop() {
-        if !callers.insert(function) {
+    while let Some(value) = pending.pop() {
+        if !reached.insert(value) {
             continue;
         }
-        pending.extend(function.calls().into_iter().map(Value::function));
-        if !function.is_address_taken() {
-            continue;
-        }
-        // A function that is only declared may call back what it is given.
-        let hands_out = |user: &Value| user.callee().is_some_and(|callee| callee.is_declaration());
-        pending.extend(function.other_users().into_iter().filter(hands_out).map(Value::function));
-        if !std::mem::replace(&mut indirect_callers_added, true) {
-            pending.extend(module.instructions().filter(|&it| is_indirect_call(it)).map(Value::function));
+        let is_address_taken = value.as_function().is_some_and(Function::is_address_taken);
+        let users = value.uses().into_iter().map(|slot| slot.user);
+        pending.extend(users.map(|user| user.enclosing_function().map_or(user, |function| *function)));
+        if is_address_taken && !std::mem::replace(&mut indirect_callers_added, true) {
+            pending.extend(module.instructions().filter(|&it| is_indirect_call(it)).map(|call| *call.function()));
         }
     }
-    callers
+    reached.into_iter().filter_map(Value::as_function).collect()
 }
 
 /// Whether this calls through a pointer, an alias, or a type other than the callee's own.

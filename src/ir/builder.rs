@@ -71,6 +71,13 @@ impl<'ir> Builder<'ir> {
         self.point.set(Some(instruction));
     }
 
+    /// Moves before an instruction anywhere in the module, and takes its debug location, even an empty one.
+    pub fn follow(&self, instruction: Value<'ir>) {
+        assert!(instruction.parent().is_some());
+        ffi!(LLVMPositionBuilderBefore(self.raw, instruction.raw()));
+        self.point.set(Some(instruction));
+    }
+
     /// Moves within the function, and keeps the debug location.
     pub fn move_to_end(&self, block: Block<'ir>) {
         ffi!(LLVMPositionBuilderAtEnd(self.raw, block.raw()));
@@ -261,7 +268,8 @@ impl<'ir> Builder<'ir> {
 
     #[track_caller]
     pub fn call_indirect(&self, signature: Type<'ir>, callee: Value<'ir>, arguments: &[Value<'ir>]) -> Value<'ir> {
-        assert!(signature.is_variadic() || signature.parameters().len() == arguments.len());
+        assert_eq!(signature.kind(), super::TypeKind::Function);
+        assert!(signature.is_variadic() || ffi!(LLVMCountParamTypes(signature.raw())) as usize == arguments.len());
         let (list, count) = (Value::raw_list(arguments), arguments.len() as u32);
         Value::new(ffi!(LLVMBuildCall2(self.raw, signature.raw(), callee.raw(), list, count, UNNAMED)))
     }

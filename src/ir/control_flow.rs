@@ -37,6 +37,16 @@ impl<'ir> Builder<'ir> {
         Value::new(ffi!(LLVMBuildUnreachable(self.raw())))
     }
 
+    /// Moves the allocas that follow the insertion point ahead of it. Split off the entry block, they would be dynamic.
+    pub fn hoist_static_allocas(&self) {
+        if let Some(point) = self.point().filter(|point| point.block() == self.function().entry()) {
+            let rest = std::iter::successors(point.next(), |instruction| instruction.next());
+            for slot in rest.filter(|instruction| instruction.is_static_alloca()) {
+                self.insert(slot.detach());
+            }
+        }
+    }
+
     /// Ends the current block at the insertion point, with no terminator, and leaves the builder at that end.
     /// Returns the block that goes on from there; [`resume`](Self::resume) moves to its start.
     ///
@@ -47,13 +57,7 @@ impl<'ir> Builder<'ir> {
             let next = self.block().next();
             return next.map_or_else(|| self.function().append_block(name), |next| next.insert_before(name));
         };
-        if point.block() == self.function().entry() {
-            // Outside the entry block an alloca is dynamic.
-            let rest = std::iter::successors(point.next(), |instruction| instruction.next());
-            for slot in rest.filter(|instruction| instruction.is_static_alloca()) {
-                self.insert(slot.detach());
-            }
-        }
+        self.hoist_static_allocas();
         let before = std::iter::successors(point.previous(), |instruction| instruction.previous());
         let after = std::iter::successors(point.next(), |instruction| instruction.next());
         let shorter_side = before.clone().zip(after).count();

@@ -126,6 +126,13 @@ impl<'ir> Value<'ir> {
         !ffi!(LLVMGetFirstUse(self.0)).is_null()
     }
 
+    /// Whether there are exactly `count` uses. It looks at no more than one past that.
+    pub fn has_uses(self, count: usize) -> bool {
+        let next = |&usage: &LLVMUseRef| (!usage.is_null()).then(|| ffi!(LLVMGetNextUse(usage)));
+        let uses = std::iter::successors(Some(ffi!(LLVMGetFirstUse(self.0))), next);
+        uses.take_while(|usage| !usage.is_null()).take(count + 1).count() == count
+    }
+
     pub fn replace_uses_with(self, new: Self) {
         assert_eq!(self.ty(), new.ty());
         if self != new {

@@ -1,9 +1,10 @@
 //! The small steps between the passes of the whole pipeline: choosing what to keep, and LLVM's own clean-ups.
 
 use crate::{
-    analysis::{kernel_signature, roots},
+    analysis::{call_graph::callers_of, kernel_signature, roots},
     diagnostic::Diagnostic,
-    ir::{CallingConvention, Linkage, Module, Set},
+    genisa::builtin::{GET_IMAGE, GET_SAMPLER, is_sampled_image_producer},
+    ir::{CallingConvention, Linkage, Module, Opcode, Set, Slot},
     options::matches_any,
     session::Session,
 };
@@ -64,4 +65,52 @@ pub fn drop_unused(module: Module<'_>, _: &mut Session<'_>) {
 /// Turns the stack slots of unoptimised code into values, which the passes after this see through more easily.
 pub fn promote_slots(module: Module<'_>, _: &mut Session<'_>) {
     module.run_llvm_passes("function(mem2reg)");
+}
+
+/// Once every call makes its own copy, `byval` on an internal function would only ask for a second one.
+pub fn drop_byval(module: Module<'_>, _: &mut Session<'_>) {
+    for function in module.definitions() {
+        let slots = (0..function.parameters().len()).map(Slot::Parameter);
+        let by_value: Vec<_> = slots.filter(|&slot| function.has_attribute(slot, "byval")).collect();
+        if by_value.is_empty() || function.linkage() != Linkage::Internal || function.is_address_taken() {
+            continue;
+        }
+        for holder in function.calls().into_iter().chain([*function]) {
+            by_value.iter().for_each(|&slot| holder.remove_attributes(slot, &["byval"]));
+            // Accesses to the copy were the callee's own, and no part of its effects.
+            holder.remove_attributes(Slot::Function, &["memory"]);
+            holder.drop_tail_marker();
+        }
+    }
+}
+
+/// Brings the producer of a sampled image and IGC's getters into one function, when calls or slots part them.
+pub fn inline_sampled_images(module: Module<'_>, _: &mut Session<'_>) {
+    let getters: Vec<_> = [GET_IMAGE, GET_SAMPLER].iter().filter_map(|name| module.function(name)).collect();
+    let mut producers = module.declarations();
+    producers.retain(|function| !getters.is_empty() && is_sampled_image_producer(&function.name()));
+
+    let mut handles: Vec<_> = producers.iter().flat_map(|producer| producer.calls()).collect();
+    let (mut seen, mut travels) = (Set::default(), false);
+    while let Some(handle) = handles.pop() {
+        for user in handle.uses().into_iter().map(|slot| slot.user).filter(|&user| seen.insert(user)) {
+            match user.opcode() {
+                Some(Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::Select | Opcode::Phi) => handles.push(user),
+                _ => travels |= !user.callee().is_some_and(|callee| callee.is_declaration()),
+            }
+        }
+    }
+    if !travels {
+        return;
+    }
+    let involved = callers_of(module, producers.into_iter().chain(getters));
+    for function in module.definitions().into_iter().filter(|function| involved.contains(function)) {
+        for holder in function.calls().into_iter().chain([*function]) {
+            holder.remove_attributes(Slot::Function, &["noinline", "optnone"]);
+        }
+        if !function.is_kernel() {
+            function.add_attribute(Slot::Function, "alwaysinline");
+        }
+    }
+    module.run_llvm_passes("always-inline,function(sroa)");
 }

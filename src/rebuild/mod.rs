@@ -2,4 +2,5 @@
 
 pub(crate) mod constants;
 pub(crate) mod flat_pointers;
+pub(crate) mod prologue;
 pub(crate) mod signature;

@@ -1,0 +1,110 @@
+//! The two spin locks: one variable per module and space, and the local one's set-up in the kernels that take it.
+
+use super::checked_calls;
+use crate::{
+    analysis::call_graph::{callers_of, using_instructions},
+    genisa::{
+        builtin::{GLOBAL_LOCK, LOCAL_LOCK},
+        intrinsic,
+    },
+    ir::{Builder, Function, Global, Linkage, Module, Set, Value},
+    rebuild::{prologue, signature::wrap_called_kernels},
+    session::Session,
+    space::Space,
+};
+
+/// Lists the locks, so that a later run finds them again without trusting a name.
+const LOCKS: &str = "xelower.locks";
+/// Lists the kernels that clear the local lock.
+const PREPARED_KERNELS: &str = "xelower.lock_clearing_kernels";
+const BLOCK_NAME: &str = "init_spinlock_var";
+
+pub fn resolve(module: Module<'_>, session: &mut Session<'_>) {
+    for function in module.declarations() {
+        let space = match function.name().as_str() {
+            LOCAL_LOCK => Space::LOCAL,
+            GLOBAL_LOCK => Space::GLOBAL,
+            _ => continue,
+        };
+        for call in checked_calls(function, module.context().pointer(space).function(&[]), session) {
+            call.replace_with(*find_lock(module, space).unwrap_or_else(|| add_lock(module, space, session)));
+        }
+        if !function.is_used() {
+            function.erase_symbol();
+        }
+    }
+    if let Some(lock) = find_lock(module, Space::LOCAL) {
+        clear_at_kernel_entries(lock, session);
+    }
+}
+
+fn listed<'ir>(module: Module<'ir>, list: &str) -> impl Iterator<Item = Value<'ir>> {
+    module.named_metadata(list).into_iter().flat_map(Value::metadata_operands).flatten()
+}
+
+fn find_lock(module: Module<'_>, space: Space) -> Option<Global<'_>> {
+    listed(module, LOCKS).filter_map(Value::as_global).find(|lock| lock.space() == space)
+}
+
+fn add_lock<'ir>(module: Module<'ir>, space: Space, session: &Session<'_>) -> Global<'ir> {
+    let ty = module.context().int(32);
+    let lock = module.add_global("spinlock", ty, space);
+    // Alone, the pass writes what IGC's does. SPIR-V has no initialiser for local memory.
+    lock.set_initializer(if session.whole_pipeline && space == Space::LOCAL { ty.undef() } else { ty.zero() });
+    if session.whole_pipeline {
+        lock.aligned(4).make_internal();
+    }
+    module.add_named_metadata(LOCKS, &[*lock]);
+    lock
+}
+
+fn clear_at_kernel_entries<'ir>(lock: Global<'ir>, session: &mut Session<'_>) {
+    let module = lock.module();
+    let lock_takers = || callers_of(module, using_instructions(*lock).into_iter().map(Value::function));
+    let prepared: Set<_> = listed(module, PREPARED_KERNELS).collect();
+    // A called kernel must not clear a lock that its caller's group may hold.
+    let takers = lock_takers();
+    wrap_called_kernels(module, |kernel| takers.contains(&kernel) && !prepared.contains(&kernel));
+
+    let takers = lock_takers();
+    for function in module.definitions().into_iter().filter(|function| takers.contains(function)) {
+        if function.is_kernel() && !prepared.contains(&function) {
+            clear_at_entry(function, lock, session);
+            module.add_named_metadata(PREPARED_KERNELS, &[*function]);
+        } else if session.whole_pipeline && !function.is_kernel() && function.linkage() != Linkage::Internal {
+            session.warning(
+                *function,
+                "this exported function takes the lock in local memory, which only this module's kernels clear",
+                "if another module's kernel calls it, link the two before lowering",
+            );
+        }
+    }
+}
+
+fn clear_at_entry<'ir>(kernel: Function<'ir>, lock: Global<'ir>, session: &mut Session<'_>) {
+    let clear = |builder: &Builder<'ir>| {
+        builder.store(builder.int(32, 0), *lock);
+    };
+    if session.whole_pipeline || session.options.portable {
+        return prologue::run_once_per_group(kernel, BLOCK_NAME, clear);
+    }
+
+    let module = kernel.module();
+    let fence = intrinsic::memory_fence(module, session.options.igc);
+    let barrier = intrinsic::thread_group_barrier(module);
+    let fence_types = fence.signature().parameters();
+    if fence_types.len() < 7 || fence_types.iter().any(|ty| ty.int_bits().is_none()) || !barrier.parameters().is_empty()
+    {
+        let message = "GenISA's `memoryfence` or `threadgroupbarrier` is declared with a type that no IGC has";
+        return session.error(*kernel, message, "remove or correct that declaration");
+    }
+    let local_id = |builder: &Builder<'ir>, axis: usize| {
+        let name = format!("__builtin_IB_get_local_id_{}", ["x", "y", "z"][axis]);
+        builder.call_builtin(&name, builder.context().int(32), &[], &[])
+    };
+    let builder = prologue::in_first_work_item(kernel, BLOCK_NAME, local_id, clear);
+    // Operand 0 commits and operand 6 invalidates L1. Zeros elsewhere mean local memory and the work-group.
+    let operands: Vec<_> = fence_types.iter().enumerate().map(|(at, ty)| ty.constant(at == 0 || at == 6)).collect();
+    builder.call(fence, &operands);
+    builder.call(barrier, &[]);
+}
