@@ -30,6 +30,7 @@ pub mod emit;
 pub mod genisa;
 mod ir;
 mod legal;
+mod limits;
 mod mangling;
 mod options;
 mod passes;

@@ -67,6 +67,11 @@ pub fn find(name: &str) -> Result<&'static Pass, Diagnostic> {
 /// The passes to run; `None` is the whole pipeline.
 pub type Selection<'a> = Option<&'a [&'static Pass]>;
 
+/// The steps that a selection runs, in order.
+pub fn steps(selection: Selection<'_>) -> Vec<&'static Pass> {
+    selection.map_or_else(|| PIPELINE.iter().collect(), <[_]>::to_vec)
+}
+
 /// Verifies the module, runs the passes, and describes the result. `after_pass` sees each one finish.
 pub fn lower(
     module: Module<'_>,
@@ -99,8 +104,7 @@ pub fn run(
     if session.whole_pipeline || !session.options.kernels.is_empty() {
         housekeeping::mark_kernels(module, session);
     }
-    let whole: Vec<_> = PIPELINE.iter().collect();
-    for pass in selection.unwrap_or(&whole) {
+    for pass in steps(selection) {
         let start = Instant::now();
         (pass.run)(module, session);
         after_pass(pass, start.elapsed());

@@ -1,85 +1,104 @@
-//! The command line.
+//! The `xelower` command.
+//!
+//! LLVM's reader and back end crash or hang on some input, so the command is two processes. The parent reads the
+//! inputs, and writes the results once all has gone well. In between it runs itself again as a worker, which does
+//! all that touches LLVM, and turns the worker's death into a message.
 
-use std::{path::PathBuf, process::ExitCode};
+mod arguments;
+mod cleanup;
+mod console;
+mod destination;
+mod listings;
+mod load;
+mod protocol;
+mod sniff;
+mod supervisor;
+mod worker;
 
-use anyhow::{Result, anyhow};
-use clap::{Arg, ArgAction, Command, value_parser};
-use inkwell::{context::Context, memory_buffer::MemoryBuffer};
-
-use crate::{
-    Options, emit, ir,
-    options::{SETTINGS, SettingKind},
-    pipeline,
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    process::ExitCode,
 };
 
-/// Runs the `xelower` command.
-pub fn main() -> ExitCode {
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error:#}");
-            ExitCode::FAILURE
-        }
+use self::{
+    arguments::{Job, Request},
+    destination::Destination,
+};
+use crate::{Diagnostic, limits};
+
+/// Stands for standard input or output where a path is expected.
+const STANDARD_STREAM: &str = "-";
+
+/// Why the command exits with 1.
+enum Failure {
+    /// The reason has been printed.
+    Reported,
+    Unreported(Box<Diagnostic>),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Unreported(Box::new(diagnostic))
     }
 }
 
-fn run() -> Result<()> {
-    let path = |name: &'static str| Arg::new(name).value_parser(value_parser!(PathBuf));
-    let flag = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
-    let mut command = Command::new("xelower")
-        .args([path("input").required(true), path("output").short('o'), path("report").long("report")])
-        .args([flag("check"), flag("time-passes"), flag("text").short('S')])
-        .arg(Arg::new("passes").long("passes").value_delimiter(','));
-    for setting in SETTINGS {
-        let argument = Arg::new(setting.name).long(setting.name).help(setting.help);
-        command = command.arg(match setting.kind {
-            SettingKind::Switch(_) => argument.action(ArgAction::SetTrue),
-            SettingKind::Globs(_) => argument.action(ArgAction::Append),
-            SettingKind::Value(name, _) => argument.value_name(name),
-        });
+/// Runs the `xelower` command.
+pub fn main() -> ExitCode {
+    let outcome = arguments::parse().and_then(|request| match request {
+        Request::Print(text) => Ok(Destination::StandardOutput.prepare(text.as_bytes()).map(drop)?),
+        Request::Supervise(job) => run(&job),
+        Request::Work(job) => worker::main(job),
+    });
+    match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => {}
+        Err(Failure::Unreported(diagnostic)) => console::print(&diagnostic.to_string()),
     }
-    let matches = command.get_matches();
-    let mut options = Options::default();
-    for setting in SETTINGS {
-        let values = || matches.get_many::<String>(setting.name).into_iter().flatten();
-        match setting.kind {
-            SettingKind::Switch(field) => *field(&mut options) = matches.get_flag(setting.name),
-            SettingKind::Globs(field) => field(&mut options).extend(values().cloned()),
-            SettingKind::Value(_, set) => {
-                values().try_for_each(|value| set(&mut options, value)).map_err(|e| anyhow!(e))?
-            }
-        }
-    }
-    let passes = matches.get_many::<String>("passes").map(|names| names.map(|name| pipeline::find(name)).collect());
-    let passes: Option<Result<Vec<_>, _>> = passes;
-    let passes = passes.transpose().map_err(crate::Error::from)?;
+    ExitCode::FAILURE
+}
 
-    let context = Context::create();
-    let input = matches.get_one::<PathBuf>("input").expect("required");
-    let buffer = if input.as_os_str() == "-" {
-        MemoryBuffer::create_from_stdin()
-    } else {
-        MemoryBuffer::create_from_file(input)
+fn run(job: &Job) -> Result<(), Failure> {
+    cleanup::on_interrupt()?;
+    let output = job.output.as_ref().map(|(path, _)| Destination::open(path)).transpose()?;
+    let report = job.report.as_deref().map(Destination::open).transpose()?;
+    if output.is_some() && output == report {
+        return Err(Diagnostic::error("-o and --report name the same file").into());
+    }
+    let mut room = limits::INPUT_BYTES;
+    let inputs = job.inputs.iter().map(|path| read_input(path, &mut room)).collect::<Result<_, _>>()?;
+
+    let products = supervisor::run(job, inputs)?;
+    let results = [(output, products.output), (report, products.report)];
+    Ok(destination::write_all(results.iter().filter_map(|(place, bytes)| Some((place.as_ref()?, &bytes[..]))))?)
+}
+
+/// How messages name an input.
+fn input_name(path: &Path) -> String {
+    if path == STANDARD_STREAM { "<stdin>".into() } else { path.display().to_string() }
+}
+
+/// Reads a whole input, and takes its size from `room`.
+fn read_input(path: &Path, room: &mut u64) -> Result<Vec<u8>, Diagnostic> {
+    let name = input_name(path);
+    let unreadable = |cause: io::Error| Diagnostic::error(format!("cannot read `{name}`: {cause}"));
+    let too_large = || {
+        let limit = limits::INPUT_BYTES >> 20;
+        Diagnostic::error(format!("`{name}` is too large: the limit for all inputs together is {limit} MiB"))
+            .help("split the module, or give it as bitcode")
     };
-    let module =
-        context.create_module_from_ir(buffer.map_err(|e| anyhow!("{e}"))?).map_err(|e| anyhow!("{}", e.to_string()))?;
-    let handle = ir::Module::from_inkwell(&module);
-    let report = pipeline::lower(handle, &options, passes.as_deref(), |pass, time| {
-        if matches.get_flag("time-passes") {
-            eprintln!("{:10.3} ms  {}", time.as_secs_f64() * 1e3, pass.name);
+    let source: Box<dyn Read> = if path == STANDARD_STREAM {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > *room {
+            return Err(too_large());
         }
-    })?;
-    report.warnings.iter().for_each(|warning| eprintln!("{warning}"));
-    report.atomics.iter().for_each(|atomic| eprintln!("{atomic}"));
-    if let Some(path) = matches.get_one::<PathBuf>("report") {
-        std::fs::write(path, serde_json::to_vec_pretty(&report)?)?;
-    }
-    let Some(output) = matches.get_one::<PathBuf>("output") else { return Ok(()) };
-    match output.extension().and_then(|extension| extension.to_str()) {
-        Some("spv") => std::fs::write(output, emit::spirv(&module)?)?,
-        Some("ll") => std::fs::write(output, handle.to_text())?,
-        Some(_) => drop(module.write_bitcode_to_path(output)),
-        None => print!("{}", handle.to_text()),
-    }
-    Ok(())
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    source.take(*room + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    *room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+    Ok(bytes)
 }

@@ -1,25 +1,80 @@
-//! Writing a lowered module as SPIR-V.
+//! The output stage: SPIR-V through LLVM's back end, and a GPU binary through Intel's `ocloc`.
+//!
+//! Both tools can lose a kernel and still report success, so what they write is checked.
 
-use inkwell::{
-    OptimizationLevel,
-    module::Module,
-    targets::{CodeModel, FileType, RelocMode, Target, TargetTriple},
-};
+mod entry_points;
+mod ocloc;
+mod zebin;
 
-use crate::{Diagnostic, Error, ir};
+use inkwell::module::Module;
 
-/// Compiles a module that [`lower`](crate::lower) accepted to SPIR-V, with LLVM's back end.
+pub use self::ocloc::{gpu_binary, gpu_binary_within};
+use crate::{Diagnostic, Error, ir, report};
+
+/// Compiles a module that [`lower`](crate::lower) accepted to SPIR-V. The module is left as it was.
+///
+/// The version is 1.4, unless the triple names one, as `spirv64v1.2` does. Debug info is not carried over.
+/// Calls from several threads are safe, but take turns, because LLVM's back end has static state.
+///
+/// # Errors
+/// The module is not for `spir64` or `spirv64`, or the back end reports an error or loses a kernel. On IR that
+/// `lower` has not accepted, the back end may also abort the process, which a library cannot prevent.
 pub fn spirv(module: &Module<'_>) -> Result<Vec<u8>, Error> {
-    ir::initialize_spirv();
-    let failed = |cause: String| Diagnostic::error(format!("LLVM cannot write SPIR-V: {cause}"));
-    let triple = TargetTriple::create("spirv64-unknown-unknown");
-    let target = Target::from_triple(&triple).map_err(|cause| failed(cause.to_string()))?;
-    let machine = target
-        .create_target_machine(&triple, "", "", OptimizationLevel::None, RelocMode::Default, CodeModel::Default)
-        .ok_or_else(|| failed("no target machine".into()))?;
-    let copy = module.clone();
-    copy.set_triple(&triple);
-    let buffer = machine.write_to_memory_buffer(&copy, FileType::Object).map_err(|cause| failed(cause.to_string()))?;
-    let bytes = buffer.as_slice();
-    Ok(bytes[..bytes.len() / 4 * 4].to_vec())
+    // inkwell's `clone` panics on an invalid module.
+    let invalid = |problems: String| Diagnostic::error(format!("the module is not valid LLVM IR: {}", problems.trim()));
+    ir::Module::from_inkwell(module).verify().map_err(invalid)?;
+    spirv_in_place(&module.clone())
+}
+
+/// As [`spirv`] for a valid module, which is of no use afterwards.
+pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
+    let handle = ir::Module::from_inkwell(module);
+    handle.set_triple(&back_end_triple(&handle.triple())?);
+    // The back end crashes on some debug info, and writes none of it without an extension.
+    handle.strip_debug_info();
+    let kernels: Vec<_> = handle.kernels().iter().map(|kernel| kernel.name()).collect();
+    let extensions = report::extensions(handle);
+
+    let spirv = ir::compile_to_spirv(module, &extensions).map_err(|cause| {
+        Diagnostic::error(format!("LLVM's SPIR-V back end refused the module: {cause}"))
+            .help("if the whole pipeline ran, xelower should have caught this; please report it with the input")
+    })?;
+
+    let entry_points: ir::Set<_> = entry_points::names(&spirv).unwrap_or_default().into_iter().collect();
+    let lost = kernels.iter().filter(|&name| !entry_points.contains(name)).map(|name| {
+        Diagnostic::error(format!("LLVM's SPIR-V back end made no entry point for kernel `{name}`"))
+            .help("give the kernel a plain name and external linkage")
+    });
+    fail_on(lost)?;
+    Ok(spirv)
+}
+
+/// The triple to compile for: the module's SPIR-V version, without a vendor or system that would change the rules.
+fn back_end_triple(triple: &str) -> Result<String, Diagnostic> {
+    let architecture = triple.split('-').next().unwrap_or_default();
+    match architecture {
+        "spir64" | "spirv64" => Ok("spirv64v1.4-unknown-unknown".into()),
+        _ if architecture.strip_prefix("spirv64v1.").is_some_and(|minor| matches!(minor.parse(), Ok(0..=6u8))) => {
+            Ok(format!("{architecture}-unknown-unknown"))
+        }
+        _ => {
+            let target = if triple.is_empty() { "has no target triple".into() } else { format!("is for `{triple}`") };
+            Err(Diagnostic::error(format!("the module {target}, and SPIR-V needs `spir64` or `spirv64`"))
+                .help("run the whole pipeline, or at least xe-retarget"))
+        }
+    }
+}
+
+fn fail_on(errors: impl Iterator<Item = Diagnostic>) -> Result<(), Error> {
+    let diagnostics: Vec<_> = errors.collect();
+    if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
+}
+
+/// The end of what a tool printed, as indented lines to follow a message.
+pub(crate) fn last_words(printed: &str) -> String {
+    const LINES: usize = 12;
+    const LINE_LENGTH: usize = 400;
+    let lines: Vec<_> = printed.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let shown = &lines[lines.len().saturating_sub(LINES)..];
+    shown.iter().map(|line| format!("\n   | {:.LINE_LENGTH$}", line.replace(char::is_control, " "))).collect()
 }

@@ -56,6 +56,8 @@ mod interop;
 mod memory;
 mod module;
 mod opcode;
+#[cfg(feature = "cli")]
+mod reader;
 mod shim;
 mod types;
 mod value;
@@ -65,7 +67,7 @@ use std::ffi::{CStr, CString, c_char};
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 
 pub use attributes::Slot;
-pub use backend::initialize_spirv;
+pub use backend::compile_to_spirv;
 pub use block::Block;
 pub use builder::Builder;
 pub use function::{CallingConvention, Function};
@@ -75,6 +77,8 @@ pub use interop::with_raw_module;
 pub use memory::Ordering;
 pub use module::Module;
 pub use opcode::{FloatPredicate, IntPredicate, Opcode};
+#[cfg(feature = "cli")]
+pub use reader::{ReadError, llvm_version, read_lazily};
 pub use types::{Context, Type, TypeKind};
 pub use value::{Use, Value};
 

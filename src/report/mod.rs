@@ -73,14 +73,19 @@ impl Report {
 
     /// Describes a lowered module.
     pub(crate) fn new(module: Module<'_>, session: Session<'_>) -> Self {
-        let called = module.declarations().into_iter().filter(|function| function.is_used());
-        let extensions: BTreeSet<_> = called.filter_map(|function| builtins::extension_of(&function.name())).collect();
         Self {
             kernels: kernel::describe_kernels(module),
-            extensions: extensions.into_iter().map(str::to_owned).collect(),
+            extensions: extensions(module),
             panic_sites: session.panic_sites,
             atomics: session.atomics,
             warnings: session.diagnostics,
         }
     }
+}
+
+/// The SPIR-V extensions that the builtins of a module need, sorted.
+pub(crate) fn extensions(module: Module<'_>) -> Vec<String> {
+    let called = module.declarations().into_iter().filter(|function| function.is_used());
+    let extensions: BTreeSet<_> = called.filter_map(|function| builtins::extension_of(&function.name())).collect();
+    extensions.into_iter().map(str::to_owned).collect()
 }

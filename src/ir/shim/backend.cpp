@@ -1,6 +1,9 @@
-// LLVM's SPIR-V back end, which the C API can only start along with every other target.
+// LLVM's SPIR-V back end, which the C API can only start along with every other target, and cannot configure.
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
 
 extern "C" {
 
@@ -18,6 +21,15 @@ void xe_initialize_spirv() {
   LLVMInitializeSPIRVTargetMC();
   LLVMInitializeSPIRVAsmPrinter();
 #endif
+}
+
+// Sets one of LLVM's process-wide options; an empty value restores its default. False if LLVM refuses.
+bool xe_set_llvm_option(const char *name, const char *value) {
+  cl::Option *option = cl::getRegisteredOptions().lookup(name);
+  if (!option)
+    return false;
+  option->reset();
+  return !*value || !option->addOccurrence(0, name, value);
 }
 
 } // extern "C"

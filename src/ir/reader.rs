@@ -1,0 +1,124 @@
+//! Reading, linking and writing modules. Bitcode is read lazily: its function bodies are loaded on request.
+
+use std::{
+    ffi::{c_char, c_int, c_uint},
+    ptr::null_mut,
+};
+
+use inkwell::{
+    context::Context,
+    llvm_sys::{
+        LLVMLinkage, bit_writer::LLVMWriteBitcodeToMemoryBuffer, comdat::LLVMGetComdat, core::*,
+        linker::LLVMLinkModules2, prelude::*,
+    },
+    module::Module as OwnedModule,
+};
+
+use super::{Function, Module, Value, backend::set_llvm_option, take_message};
+
+// SAFETY: each declaration repeats the signature of its definition in `shim/reader.cpp`.
+unsafe extern "C" {
+    fn xe_read(
+        context: LLVMContextRef,
+        bytes: *const u8,
+        length: usize,
+        module: *mut LLVMModuleRef,
+        line: *mut c_int,
+        column: *mut c_int,
+    ) -> *mut c_char;
+    fn xe_load_body(function: LLVMValueRef) -> *mut c_char;
+    fn xe_stub_unloaded_bodies(module: LLVMModuleRef);
+    fn xe_load_all(module: LLVMModuleRef) -> *mut c_char;
+    fn xe_drop_bad_debug_info(module: LLVMModuleRef) -> bool;
+    fn xe_nests_deeper_than(module: LLVMModuleRef, limit: c_uint) -> bool;
+}
+
+/// Why LLVM's reader refused its input.
+pub struct ReadError {
+    pub message: String,
+    /// The line and column, from 1, if the input is text.
+    pub position: Option<(usize, usize)>,
+}
+
+/// The major, minor and patch version of the LLVM in this process.
+pub fn llvm_version() -> [u32; 3] {
+    let [mut major, mut minor, mut patch] = [0; 3];
+    ffi!(LLVMGetVersion(&mut major, &mut minor, &mut patch));
+    [major, minor, patch]
+}
+
+/// Parses text or bitcode. Call [`Module::load_all`] before anything but a walk over its symbols.
+///
+/// This changes an option of LLVM for the whole process, so it is not for the library's use.
+pub fn read_lazily<'ir>(context: &'ir Context, bytes: &[u8]) -> Result<OwnedModule<'ir>, ReadError> {
+    // Otherwise the reader verifies a module that has debug info, and aborts if it is invalid.
+    set_llvm_option("disable-auto-upgrade-debug-info", "true");
+    let (mut module, mut line, mut column) = (null_mut(), 0, 0);
+    let failure = ffi!(xe_read(context.raw(), bytes.as_ptr(), bytes.len(), &mut module, &mut line, &mut column));
+    let position = (line > 0).then_some((line as usize, column as usize));
+    outcome(failure).map_err(|message| ReadError { message, position })?;
+    // SAFETY: the module is new, lives in `context`, and has no other owner.
+    Ok(unsafe { OwnedModule::new(module) })
+}
+
+fn outcome(failure: *mut c_char) -> Result<(), String> {
+    if failure.is_null() { Ok(()) } else { Err(take_message(failure)) }
+}
+
+impl Function<'_> {
+    /// Loads the body, if it is still in the bitcode.
+    pub fn load_body(self) -> Result<(), String> {
+        outcome(ffi!(xe_load_body(self.raw())))
+    }
+}
+
+impl<'ir> Module<'ir> {
+    /// Gives each function whose body is not loaded yet a body of one `unreachable`.
+    pub fn stub_unloaded_bodies(self) {
+        ffi!(xe_stub_unloaded_bodies(self.raw()));
+    }
+
+    /// Loads what is left, and upgrades what an older LLVM wrote.
+    pub fn load_all(self) -> Result<(), String> {
+        outcome(ffi!(xe_load_all(self.raw())))
+    }
+
+    /// Drops debug info that is broken or of another version, and says whether there was such.
+    pub fn drop_bad_debug_info(self) -> bool {
+        ffi!(xe_drop_bad_debug_info(self.raw()))
+    }
+
+    /// Whether a type or a constant has more levels than this.
+    pub fn nests_deeper_than(self, limit: u32) -> bool {
+        ffi!(xe_nests_deeper_than(self.raw(), limit))
+    }
+
+    /// Moves `other` into this module. Every handle into either is stale afterwards.
+    pub fn link(self, other: OwnedModule<'ir>) -> Result<(), String> {
+        // The linker frees its source, whether or not it succeeds.
+        let other = std::mem::ManuallyDrop::new(other);
+        let failed = self.context().catching_errors(|| ffi!(LLVMLinkModules2(self.raw(), other.as_mut_ptr())))?;
+        if failed == 0 { Ok(()) } else { Err("the linker gave no reason".into()) }
+    }
+
+    /// The module as bitcode.
+    pub fn to_bitcode(self) -> Vec<u8> {
+        let buffer = ffi!(LLVMWriteBitcodeToMemoryBuffer(self.raw()));
+        let (start, length) = (ffi!(LLVMGetBufferStart(buffer)), ffi!(LLVMGetBufferSize(buffer)));
+        // SAFETY: the buffer holds that many bytes until it is freed below.
+        let bytes = unsafe { std::slice::from_raw_parts(start.cast::<u8>(), length) }.to_vec();
+        ffi!(LLVMDisposeMemoryBuffer(buffer));
+        bytes
+    }
+}
+
+impl Value<'_> {
+    /// Whether this symbol is a definition that no other module may repeat.
+    pub fn is_strong_definition(self) -> bool {
+        assert!(self.is_global_symbol());
+        let is_external = ffi!(LLVMGetLinkage(self.raw())) == LLVMLinkage::LLVMExternalLinkage;
+        let in_comdat =
+            ffi!(LLVMIsAGlobalObject(self.raw())) == self.raw() && !ffi!(LLVMGetComdat(self.raw())).is_null();
+        is_external && !in_comdat && !self.is_declaration() && !self.name().is_empty()
+    }
+}

@@ -1,0 +1,121 @@
+// Reading IR lazily and without aborting, which the C API cannot. Returned strings are freed with
+// LLVMDisposeMessage; null means success.
+
+#include "llvm-c/Core.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace {
+
+char *failure(Error error) { return error ? LLVMCreateMessage(toString(std::move(error)).c_str()) : nullptr; }
+
+// Measures how deep types and constants nest. It recurses, but never deeper than the limit.
+class Nesting {
+  DenseMap<const void *, unsigned> depths;
+  unsigned limit;
+
+  // The depth of a node that lies `above` levels down, from the depths of its parts.
+  template <typename Parts> unsigned measure(const void *node, Parts parts, unsigned above) {
+    if (parts.empty() || exceeded)
+      return 0;
+    unsigned depth = depths.lookup(node);
+    if (!depth && above < limit) {
+      for (auto &part : parts)
+        depth = std::max(depth, 1 + visit(part, above + 1));
+      depths[node] = depth;
+    }
+    exceeded |= !depth || above + depth > limit;
+    return depth;
+  }
+
+public:
+  bool exceeded = false;
+  explicit Nesting(unsigned limit) : limit(limit) {}
+
+  unsigned visit(Type *type, unsigned above = 0) { return type ? measure(type, type->subtypes(), above) : 0; }
+
+  unsigned visit(Value *value, unsigned above = 0) {
+    if (!value)
+      return 0;
+    visit(value->getType());
+    if (auto *gep = dyn_cast<GEPOperator>(value))
+      visit(gep->getSourceElementType());
+    if (auto *slot = dyn_cast<AllocaInst>(value))
+      visit(slot->getAllocatedType());
+    auto *constant = dyn_cast<Constant>(value);
+    return constant && !isa<GlobalValue>(constant) ? measure(constant, constant->operands(), above) : 0;
+  }
+
+  void visitWithOperands(User &user) {
+    visit(&user);
+    for (Value *operand : user.operands())
+      visit(operand);
+  }
+};
+
+} // namespace
+
+extern "C" {
+
+// Parses text whole, and bitcode without its function bodies. `line` is 0 for an error in bitcode.
+char *xe_read(LLVMContextRef context, const char *bytes, size_t length, LLVMModuleRef *module, int *line, int *column) {
+  SMDiagnostic error;
+  // The name becomes the module's, so it is fixed: the output must not depend on the file's.
+  auto buffer = MemoryBuffer::getMemBufferCopy(StringRef(bytes, length), "input");
+  *module = wrap(getLazyIRModule(std::move(buffer), error, *unwrap(context)).release());
+  *line = std::max(error.getLineNo(), 0);
+  *column = error.getColumnNo() + 1;
+  return *module ? nullptr : LLVMCreateMessage(error.getMessage().str().c_str());
+}
+
+char *xe_load_body(LLVMValueRef function) { return failure(unwrap<Function>(function)->materialize()); }
+
+// A stub, rather than a declaration, keeps the function's linkage, comdat and aliases valid.
+void xe_stub_unloaded_bodies(LLVMModuleRef module) {
+  for (Function &function : *unwrap(module)) {
+    // A function whose block has its address taken is loaded with the function that takes it.
+    if (!function.isMaterializable())
+      continue;
+    function.setIsMaterializable(false);
+    IRBuilder<>(BasicBlock::Create(function.getContext(), "", &function)).CreateUnreachable();
+  }
+}
+
+char *xe_load_all(LLVMModuleRef module) { return failure(unwrap(module)->materializeAll()); }
+
+// Drops debug info that is broken or of another version, and says whether there was such.
+bool xe_drop_bad_debug_info(LLVMModuleRef handle) {
+  Module &module = *unwrap(handle);
+  bool broken = getDebugMetadataVersionFromModule(module) != DEBUG_METADATA_VERSION;
+  if (!broken)
+    verifyModule(module, nullptr, &broken);
+  return broken && StripDebugInfo(module);
+}
+
+bool xe_nests_deeper_than(LLVMModuleRef module, unsigned limit) {
+  Nesting nesting(limit);
+  for (GlobalValue &symbol : unwrap(module)->global_values()) {
+    nesting.visit(symbol.getValueType());
+    nesting.visitWithOperands(symbol);
+  }
+  for (Function &function : *unwrap(module)) {
+    for (Argument &parameter : function.args())
+      nesting.visit(parameter.getPointeeInMemoryValueType());
+    for (Instruction &instruction : instructions(function))
+      nesting.visitWithOperands(instruction);
+  }
+  return nesting.exceeded;
+}
+
+} // extern "C"
