@@ -24,6 +24,9 @@ const FLOAT_INTRINSICS: &[&str] =
     &["fabs", "copysign", "sqrt", "fma", "fmuladd", "minnum", "maxnum", "floor", "ceil", "trunc", "rint", "round"];
 const OTHER_INTRINSICS: &[&str] = &["memcpy", "memset", "dbg.declare", "dbg.value", "dbg.assign", "dbg.label"];
 
+/// A struct or array value with more numbers and pointers in it than this is not split.
+pub const MOST_LEAVES: u64 = 1 << 16;
+
 /// Whether SPIR-V has arithmetic on integers of this width. It has `i1` too, but only as a truth value.
 pub fn is_machine_width(bits: u32) -> bool {
     matches!(bits, 8 | 16 | 32 | 64)

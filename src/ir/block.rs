@@ -61,6 +61,12 @@ impl<'ir> Block<'ir> {
         Self::new(ffi!(LLVMInsertBasicBlockInContext(context.raw(), self.0, c_string(name).as_ptr())))
     }
 
+    /// Changes the block's place in the layout of its function.
+    pub fn move_after(self, other: Self) {
+        assert!(self.parent() == other.parent());
+        ffi!(LLVMMoveBasicBlockAfter(self.0, other.0));
+    }
+
     /// Moves `point` and what follows it to a new block, which is returned. The old block branches there.
     pub fn split_off_tail(point: Value<'ir>, name: &str) -> Self {
         assert!(point.parent().is_some() && !point.is(Opcode::Phi));

@@ -1,0 +1,160 @@
+//! Replaces calls of the C library and of the compiler's runtime library, which the device does not have.
+//! A function is known by its name together with its signature.
+
+use super::intrinsics::{float, memory, on_scalars};
+use crate::{
+    ir::{Builder, Function, Module, Opcode, Type, TypeKind, Value},
+    options::{Options, matches_any},
+};
+
+/// libm's functions beyond those that [`float`] lists: the name for `double`, the intrinsic, and the signature.
+/// That is the result and then the parameters: `f` the float, `i` an integer, `p` where a further result goes.
+const MATHS: &[(&str, &str, &str)] = &[
+    ("ceil", "ceil", "ff"),
+    ("copysign", "copysign", "fff"),
+    ("fabs", "fabs", "ff"),
+    ("floor", "floor", "ff"),
+    ("fma", "fma", "ffff"),
+    ("fmax", "maxnum", "fff"),
+    ("fmaximum", "maximum", "fff"),
+    ("fmaximum_num", "maximumnum", "fff"),
+    ("fmin", "minnum", "fff"),
+    ("fminimum", "minimum", "fff"),
+    ("fminimum_num", "minimumnum", "fff"),
+    ("frexp", "frexp", "ffp"),
+    ("ilogb", "ilogb", "if"),
+    ("ldexp", "ldexp", "ffi"),
+    ("lgamma_r", "lgamma_r", "ffp"),
+    ("llrint", "lrint", "if"),
+    ("llround", "lround", "if"),
+    ("lrint", "lrint", "if"),
+    ("lround", "lround", "if"),
+    ("modf", "modf", "ffp"),
+    ("nearbyint", "rint", "ff"),
+    ("remquo", "remquo", "fffp"),
+    ("rint", "rint", "ff"),
+    ("round", "round", "ff"),
+    ("roundeven", "rint", "ff"),
+    ("scalbln", "ldexp", "ffi"),
+    ("scalbn", "ldexp", "ffi"),
+    ("sincos", "sincos", "vfpp"),
+    ("sqrt", "sqrt", "ff"),
+    ("trunc", "trunc", "ff"),
+];
+
+pub fn replace_calls(module: Module<'_>, options: &Options) {
+    for function in module.declarations().into_iter().filter(|function| !function.is_intrinsic()) {
+        let (name, shape) = (function.name(), shape_of(function));
+        if name.starts_with("_Z") || matches_any(&options.imports, &name) {
+            continue;
+        }
+        super::replace_calls(function, |call| {
+            let builder = &Builder::before(call);
+            maths(builder, &name, &shape, call)
+                .or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
+                .or_else(|| strings(builder, &name, &shape, call))
+        });
+    }
+}
+
+/// The signature as [`MATHS`] writes it. Floats of two types, and anything else, match nothing there.
+fn shape_of(function: Function<'_>) -> String {
+    let types = function.signature().parts();
+    let real = types.iter().find(|ty| matches!(ty.kind(), TypeKind::Float | TypeKind::Double));
+    let letter = |ty: &Type| match ty.kind() {
+        _ if Some(ty) == real => 'f',
+        TypeKind::Int(_) => 'i',
+        TypeKind::Pointer(_) => 'p',
+        TypeKind::Void => 'v',
+        _ => '?',
+    };
+    types.iter().map(letter).collect()
+}
+
+fn maths<'ir>(builder: &Builder<'ir>, symbol: &str, shape: &str, call: Value<'ir>) -> Option<Value<'ir>> {
+    let (outputs, inputs): (Vec<_>, Vec<_>) = call.arguments().into_iter().partition(|it| it.ty().is_pointer());
+    let real = inputs.first()?.ty();
+    let name = match real.kind() {
+        TypeKind::Float if symbol == "lgammaf_r" => "lgamma_r",
+        TypeKind::Float => symbol.strip_suffix('f')?,
+        _ => symbol,
+    };
+    let intrinsic = match shape {
+        "ff" if float::UNARY.contains(&name) => name,
+        "fff" if float::BINARY.contains(&name) => name,
+        _ => MATHS.iter().find(|row| (row.0, row.2) == (name, shape))?.1,
+    };
+    let results = on_scalars(builder, intrinsic, &inputs, if call.ty().is_void() { real } else { call.ty() })?;
+    for (&result, &output) in results.iter().rev().zip(outputs.iter().rev()) {
+        builder.store(result, output);
+    }
+    Some(results[0])
+}
+
+/// compiler-rt's names are an operation, the machine modes of its operands, and their number.
+fn runtime<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir>) -> Option<Value<'ir>> {
+    let mut operation = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let mut modes = 0;
+    while let Some(rest) = ["si", "di", "ti", "sf", "df"].iter().find_map(|mode| operation.strip_suffix(mode)) {
+        (operation, modes) = (rest, modes + 1);
+    }
+    let (arguments, ty) = (call.arguments(), call.ty());
+    let first = *arguments.first().filter(|_| modes > 0)?;
+    let is_uniform = first.ty() == ty && arguments.get(1).is_some_and(|second| second.ty() == ty);
+    let binary =
+        |opcode| (first.ty() == ty).then(|| builder.binary(opcode, first, builder.resize(arguments[1], ty, false)));
+    let count =
+        |name, arguments: &[_]| Some(builder.resize(on_scalars(builder, name, arguments, first.ty())?[0], ty, false));
+    match (operation, shape) {
+        ("mul", "iii") => binary(Opcode::Mul),
+        ("udiv", "iii") => binary(Opcode::UDiv),
+        ("div", "iii") => binary(Opcode::SDiv),
+        ("umod", "iii") => binary(Opcode::URem),
+        ("mod", "iii") => binary(Opcode::SRem),
+        ("ashl", "iii") => binary(Opcode::Shl),
+        ("lshr", "iii") => binary(Opcode::LShr),
+        ("ashr", "iii") => binary(Opcode::AShr),
+        ("clz", "ii") => count("ctlz", &[first, builder.int(1, 0)]),
+        ("ctz", "ii") => count("cttz", &[first, builder.int(1, 0)]),
+        ("popcount", "ii") => count("ctpop", &[first]),
+        ("mulo", "iiip") if is_uniform => {
+            let results = on_scalars(builder, "smul.with.overflow", &arguments[..2], ty)?;
+            builder.store(builder.resize(results[1], builder.context().int(32), false), arguments[2]);
+            Some(results[0])
+        }
+        ("udivmod" | "divmod", "iiip") if is_uniform => {
+            let quotient = binary(if operation == "divmod" { Opcode::SDiv } else { Opcode::UDiv })?;
+            let remainder = builder.sub(first, builder.mul(quotient, arguments[1]));
+            builder.if_then(builder.is_not_zero(arguments[2]), || drop(builder.store(remainder, arguments[2])));
+            Some(quotient)
+        }
+        ("float", "fi") => Some(builder.cast(Opcode::SiToFp, first, ty)),
+        ("floatun", "fi") => Some(builder.cast(Opcode::UiToFp, first, ty)),
+        ("fix", "if") => Some(on_scalars(builder, "fptosi.sat", &arguments, ty)?[0]),
+        ("fixuns", "if") => Some(on_scalars(builder, "fptoui.sat", &arguments, ty)?[0]),
+        ("powi", "ffi") => Some(on_scalars(builder, "powi", &arguments, ty)?[0]),
+        _ => None,
+    }
+}
+
+fn strings<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir>) -> Option<Value<'ir>> {
+    let (arguments, byte, word) = (call.arguments(), builder.context().int(8), builder.context().int(64));
+    let gives_target = arguments.first().is_some_and(|target| target.ty() == call.ty());
+    let length = || builder.resize(arguments[2], word, false);
+    match (name, shape) {
+        ("memcpy", "pppi") if gives_target => drop(builder.copy_bytes((arguments[0], 1), (arguments[1], 1), length())),
+        ("memset", "ppii") if gives_target => {
+            memory::fill(builder, (arguments[0], 1), builder.resize(arguments[1], byte, false), length(), false);
+        }
+        // LLVM makes this call out of a loop that looks for a zero.
+        ("strlen", "ip") => {
+            let past_end = builder.repeat_until(&[word.zero()], |state| {
+                let letter = builder.load(byte, builder.byte_offset(arguments[0], state[0]));
+                (vec![builder.add(state[0], word.constant(1))], builder.is_zero(letter))
+            });
+            return Some(builder.resize(builder.sub(past_end[0], word.constant(1)), call.ty(), false));
+        }
+        _ => return None,
+    }
+    Some(arguments[0])
+}
