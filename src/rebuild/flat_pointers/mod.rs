@@ -97,7 +97,7 @@ pub fn is_flat(module: Module<'_>) -> bool {
 }
 
 /// IGC gives kernels hidden private parameters, and has layouts of its own.
-fn is_igc_dump(module: Module<'_>) -> bool {
+pub fn is_igc_dump(module: Module<'_>) -> bool {
     !module.named_metadata("igc.functions").is_empty()
 }
 

@@ -1,0 +1,213 @@
+//! Runs, at the entry of a kernel, the initialisers that the device cannot load.
+//!
+//! Local memory has no initial value. And in other memory an initialiser can hold only the plain address of a variable
+//! that does not lead back to it: SPIR-V cannot express a cycle, and LLVM's back end gets an offset wrong.
+
+use crate::{
+    analysis::call_graph::{callers_of, using_instructions},
+    ir::{Builder, CallingConvention, Function, Global, Linkage, Map, Module, Opcode, Ordering, Set, Slot, Value},
+    rebuild::{
+        constants::expand_constants, flat_pointers::is_igc_dump, prologue::run_once_per_group,
+        signature::wrap_called_kernels,
+    },
+    session::Session,
+    space::Space,
+};
+
+/// What a slot holds until it is patched: no address, and nothing that a program is likely to store there later.
+const UNPATCHED: i64 = -0x5EED_5107;
+
+pub fn run_at_entry(module: Module<'_>, session: &mut Session<'_>) {
+    if !is_igc_dump(module) {
+        fill_local_memory(module);
+        patch_addresses(module, session);
+    }
+}
+
+fn fill_local_memory<'ir>(module: Module<'ir>) {
+    let has_value = |global: &Global<'_>| global.initializer().is_some_and(|value| !is_all_undefined(value));
+    let variables: Vec<_> =
+        module.globals().into_iter().filter(|it| it.space() == Space::LOCAL).filter(has_value).collect();
+    if variables.is_empty() {
+        return;
+    }
+    wrap_called_kernels(module, |_| true);
+    let with_users = |variable: Global<'ir>| {
+        let users = callers_of(module, using_instructions(*variable).into_iter().map(Value::function));
+        (variable, users, None)
+    };
+    let mut variables: Vec<(Global<'_>, _, Option<Global<'_>>)> = variables.into_iter().map(with_users).collect();
+    for kernel in module.kernels() {
+        let mut used = variables.iter_mut().filter(|(_, users, _)| users.contains(&kernel)).peekable();
+        if used.peek().is_none() {
+            continue;
+        }
+        kernel.remove_attributes(Slot::Function, &["memory", "nosync"]);
+        run_once_per_group(kernel, "initialize", |builder| {
+            for (variable, _, image) in used {
+                let image = *image.get_or_insert_with(|| take_initializer(*variable));
+                let (size, alignment) = (module.size_of(variable.value_type()), variable.effective_alignment());
+                builder.copy_bytes((**variable, alignment), (*image, alignment), builder.int(64, size));
+            }
+        });
+    }
+}
+
+fn is_all_undefined(constant: Value<'_>) -> bool {
+    leaves(constant).all(Value::is_undefined)
+}
+
+/// The parts of a constant that are made of no others.
+fn leaves(constant: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    let mut leaves = Vec::new();
+    constant.rewrite_constant(&mut Map::default(), |part, operands| {
+        leaves.extend(operands.is_empty().then_some(part));
+        part
+    });
+    leaves.into_iter()
+}
+
+/// Moves the initialiser of a local variable to a new one in global memory.
+fn take_initializer(variable: Global<'_>) -> Global<'_> {
+    let ty = variable.value_type();
+    let image = variable.module().add_global(&format!("{}.initial", variable.name()), ty, Space::GLOBAL);
+    image.set_initializer(variable.initializer().expect("an initialiser"));
+    image.set_read_only(true);
+    image.make_internal();
+    image.aligned(variable.effective_alignment());
+    variable.set_initializer(ty.undef());
+    variable.set_read_only(false);
+    image
+}
+
+/// A part of an initialiser that depends on the address of a variable.
+#[derive(Clone, Copy)]
+struct AddressSlot<'ir> {
+    holder: Global<'ir>,
+    offset: u64,
+    value: Value<'ir>,
+}
+
+impl<'ir> AddressSlot<'ir> {
+    fn all_in(holder: Global<'ir>) -> Vec<Self> {
+        let mut slots = Vec::new();
+        let mut pending: Vec<_> = holder.initializer().map(|whole| (whole, 0)).into_iter().collect();
+        while let Some((value, offset)) = pending.pop() {
+            if value.is_compound_constant() && !value.is_constant_expression() {
+                let members = value.operands().enumerate().rev();
+                let place = |index| offset + holder.module().member_offset(value.ty(), index as u64);
+                pending.extend(members.map(|(index, member)| (member, place(index))));
+            } else if leaves(value).any(|leaf| leaf.as_global().is_some()) {
+                slots.push(Self { holder, offset, value });
+            }
+        }
+        slots
+    }
+
+    /// The variable, if this is just its address.
+    fn target(self) -> Option<Global<'ir>> {
+        if self.value.is(Opcode::AddrSpaceCast) { self.value.operand(0) } else { self.value }.as_global()
+    }
+
+    /// The back end steps by the first element of a variable, which is right for a string.
+    fn points_into_bytes(self) -> bool {
+        let base = self.value.is(Opcode::Gep).then(|| self.value.operand(0).as_global()).flatten();
+        base.is_some_and(|base| base.value_type().parts().first().and_then(|ty| ty.int_bits()) == Some(8))
+    }
+}
+
+fn patch_addresses(module: Module<'_>, session: &mut Session<'_>) {
+    let mut holders = module.globals();
+    holders.retain(|holder| holder.linkage() != Linkage::Appending);
+    let slots: Vec<_> = holders.iter().flat_map(|&holder| AddressSlot::all_in(holder)).collect();
+    let cycle_of = cycles(&holders, &slots);
+    let mut patches = Vec::new();
+    for slot in slots {
+        let is_loadable = slot.target().is_some_and(|target| cycle_of.get(&target) != cycle_of.get(&slot.holder));
+        if leaves(slot.value).any(|leaf| leaf.as_global().is_some_and(|target| target.space() == Space::LOCAL)) {
+            let message = "this initialiser holds an address in local memory, which each work-group has its own of";
+            session.error(*slot.holder, message, "take the address in the kernel");
+        } else if !is_loadable && slot.holder.space() == Space::GLOBAL {
+            patches.push(slot);
+        } else if !is_loadable && !slot.points_into_bytes() {
+            let message = "SPIR-V output cannot hold this initialiser: it has an address with an offset, or a cycle";
+            session.error(*slot.holder, message, "put the variable in global memory, or store an index");
+        }
+    }
+    if patches.is_empty() {
+        return;
+    }
+
+    let entry_points: Vec<_> =
+        module.definitions().into_iter().filter(|it| it.linkage() != Linkage::Internal).collect();
+    let patcher = build_patcher(module, &patches);
+    for function in entry_points {
+        function.remove_attributes(Slot::Function, &["memory", "nosync", "speculatable"]);
+        Builder::before(function.after_allocas()).call(patcher, &[]);
+    }
+    for slots in patches.chunk_by(|one, other| one.holder == other.holder) {
+        clear_slots(slots);
+    }
+}
+
+/// A number for each variable, which it shares with those that it is in a cycle with.
+fn cycles<'ir>(variables: &[Global<'ir>], slots: &[AddressSlot<'ir>]) -> Map<Global<'ir>, usize> {
+    let mut graph = petgraph::Graph::<(), ()>::new();
+    let nodes: Map<_, _> = variables.iter().map(|&variable| (variable, graph.add_node(()))).collect();
+    graph.extend_with_edges(slots.iter().filter_map(|slot| Some((nodes[&slot.holder], *nodes.get(&slot.target()?)?))));
+    let mut numbers = Map::default();
+    for (number, group) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+        numbers.extend(group.into_iter().map(|node| (variables[node.index()], number)));
+    }
+    numbers
+}
+
+/// A function that writes the slots, unless it has run before. Many work-items may be in it at once.
+fn build_patcher<'ir>(module: Module<'ir>, patches: &[AddressSlot<'ir>]) -> Function<'ir> {
+    let word = module.context().int(32);
+    let done = module.add_global("xelower.patched", word, Space::GLOBAL);
+    done.set_initializer(word.zero());
+    done.make_internal();
+    let patcher = module.add_function("xelower.patch_addresses", module.context().void().function(&[]));
+    patcher.set_convention(CallingConvention::SPIR_FUNC);
+    patcher.make_internal();
+
+    let builder = Builder::at_end(patcher.append_block("entry"));
+    builder.if_then(builder.is_zero(builder.load(word, *done).ordered(Ordering::Acquire)), || {
+        for slot in patches {
+            let address = builder.byte_offset(*slot.holder, builder.int(64, slot.offset));
+            let alignment = 1 << (slot.holder.effective_alignment() | slot.offset).trailing_zeros();
+            if slot.holder.is_read_only() || alignment < module.size_of(slot.value.ty()) {
+                builder.store(slot.value, address).aligned(alignment);
+            } else {
+                // A faster work-item may have stored something else there already.
+                builder.cmpxchg(address, unpatched(slot.value), slot.value, [Ordering::Relaxed; 2]);
+            }
+        }
+        builder.fence(Ordering::SeqCst);
+        builder.store(word.constant(1), *done).ordered(Ordering::Relaxed);
+    });
+    builder.ret(None);
+    expand_constants(patcher, Value::is_constant_expression);
+    patcher
+}
+
+fn unpatched(value: Value<'_>) -> Value<'_> {
+    match value.ty().space() {
+        Some(_) => value.ty().context().int(64).constant(UNPATCHED).constant_int_to_pointer(value.ty()),
+        None => value.ty().constant(UNPATCHED),
+    }
+}
+
+/// Takes the slots of one variable out of its initialiser.
+fn clear_slots(slots: &[AddressSlot<'_>]) {
+    let holder = slots[0].holder;
+    let values: Set<_> = slots.iter().map(|slot| slot.value).collect();
+    let initializer = holder.initializer().expect("an initialiser");
+    holder.set_initializer(initializer.rewrite_constant(&mut Map::default(), |old, operands| match operands {
+        _ if values.contains(&old) => unpatched(old),
+        [_, ..] if !old.is_constant_expression() => old.constant_with_operands(operands, old.ty()),
+        _ => old,
+    }));
+    holder.set_read_only(false);
+}
