@@ -18,6 +18,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod abi;
+mod abi_builder;
 mod analysis;
 mod atomic;
 mod builtins;

@@ -1,7 +1,7 @@
 //! What a kernel's signature may be. `xe-kernel-abi` rewrites to these rules, and `xe-check` holds kernels to them.
 
 use crate::{
-    ir::{Function, Type, TypeKind},
+    ir::{Function, Slot, Type, TypeKind},
     legal,
     space::Space,
 };
@@ -26,4 +26,11 @@ pub fn can_pass_directly(ty: Type<'_>) -> bool {
     use TypeKind::*;
     is_plain_number(ty)
         || matches!(ty.kind(), TargetExtension | Pointer(Space::GLOBAL | Space::CONSTANT | Space::LOCAL))
+}
+
+/// Whether a parameter points into space 0 without being `byval`. On the device that would be private memory.
+pub fn has_flat_parameter(kernel: Function<'_>) -> bool {
+    kernel.parameters().into_iter().enumerate().any(|(index, parameter)| {
+        parameter.ty().space() == Some(Space::PRIVATE) && !kernel.has_attribute(Slot::Parameter(index), "byval")
+    })
 }

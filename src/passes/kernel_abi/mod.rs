@@ -17,12 +17,16 @@ mod plan;
 mod rewrite;
 
 use crate::{
+    analysis::kernel_signature,
     ir::{CallingConvention, Function, Module},
-    rebuild::signature::wrap_called_kernels,
+    rebuild::{flat_pointers, signature::wrap_called_kernels},
     session::Session,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    if module.kernels().into_iter().any(kernel_signature::has_flat_parameter) {
+        flat_pointers::move_to_device(module, session);
+    }
     wrap_called_kernels(module, |_| true);
     unify_conventions(module);
     for kernel in module.kernels() {

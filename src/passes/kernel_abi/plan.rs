@@ -47,7 +47,7 @@ struct Planner<'ir> {
 
 impl<'ir> Planner<'ir> {
     fn direct(&self, ty: Type<'ir>) -> Option<Plan<'ir>> {
-        if matches!(ty.kind(), TypeKind::Pointer(Space::PRIVATE | Space::GENERIC)) {
+        if ty.kind() == TypeKind::Pointer(Space::GENERIC) {
             return Some(Plan::Buffer);
         }
         // What cannot be helped, such as a pointer into an unknown space, is left to `xe-check`.
