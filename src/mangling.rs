@@ -36,16 +36,30 @@ pub struct Parameter {
 
 /// The parameters of a mangled builtin. `None` if the name is not mangled, or uses more than builtins do.
 pub fn parameters(symbol: &str) -> Option<Vec<Parameter>> {
+    read_parameters(symbol, &mut Vec::new())
+}
+
+/// The structs, enums and opaque types that those parameters name.
+pub fn named_types(symbol: &str) -> Option<Vec<&str>> {
+    let mut names = Vec::new();
+    read_parameters(symbol, &mut names).map(|_| names)
+}
+
+fn read_parameters<'a>(symbol: &'a str, names: &mut Vec<&'a str>) -> Option<Vec<Parameter>> {
     let (_, mut rest) = split(symbol)?;
     let (mut parameters, mut substitutions) = (Vec::new(), Vec::new());
     while !rest.is_empty() && rest != "v" {
-        parameters.push(take_type(&mut rest, &mut substitutions)?);
+        parameters.push(take_type(&mut rest, &mut substitutions, names)?);
     }
     Some(parameters)
 }
 
 /// A type is a run of prefixes and then a leaf. Each prefix makes a type that later ones may refer back to.
-fn take_type(rest: &mut &str, substitutions: &mut Vec<Parameter>) -> Option<Parameter> {
+fn take_type<'a>(
+    rest: &mut &'a str,
+    substitutions: &mut Vec<Parameter>,
+    names: &mut Vec<&'a str>,
+) -> Option<Parameter> {
     enum Prefix {
         Pointer,
         Qualifiers(Option<Space>),
@@ -70,7 +84,7 @@ fn take_type(rest: &mut &str, substitutions: &mut Vec<Parameter>) -> Option<Para
         }
     }
 
-    let mut parameter = take_leaf(rest, substitutions)?;
+    let mut parameter = take_leaf(rest, substitutions, names)?;
     for prefix in prefixes.into_iter().rev() {
         match prefix {
             Prefix::Pointer => parameter.pointer = Some(parameter.qualifier.take().unwrap_or(Space::PRIVATE)),
@@ -82,14 +96,19 @@ fn take_type(rest: &mut &str, substitutions: &mut Vec<Parameter>) -> Option<Para
     Some(parameter)
 }
 
-fn take_leaf(rest: &mut &str, substitutions: &mut Vec<Parameter>) -> Option<Parameter> {
+fn take_leaf<'a>(
+    rest: &mut &'a str,
+    substitutions: &mut Vec<Parameter>,
+    names: &mut Vec<&'a str>,
+) -> Option<Parameter> {
     if take(rest, "S") {
         let (number, after) = rest.split_once('_')?;
         *rest = after;
         let index = if number.is_empty() { 0 } else { usize::from_str_radix(number, 36).ok()?.checked_add(1)? };
         return substitutions.get(index).copied();
     }
-    if take_name(rest).is_some() {
+    if let Some(name) = take_name(rest) {
+        names.push(name);
         substitutions.push(Parameter::default());
         return Some(Parameter::default());
     }

@@ -126,7 +126,7 @@ pub fn places_of(at: Value<'_>) -> Vec<Place> {
 pub const COPY_SEPARATOR: &str = ".xe.";
 
 /// The name of the function that this one was copied from.
-fn source_symbol(name: &str) -> &str {
+pub fn source_symbol(name: &str) -> &str {
     name.split_once(COPY_SEPARATOR).map_or(name, |(original, _)| original)
 }
 

@@ -92,15 +92,19 @@ pub fn using_instructions(symbol: Value<'_>) -> Vec<Value<'_>> {
 
 /// The groups of functions that call each other directly or in a cycle, each in module order.
 pub fn recursive_groups(module: Module<'_>) -> Vec<Vec<Function<'_>>> {
-    let functions = module.definitions();
+    cycles(&module.definitions(), |callee| callee.calls().into_iter().map(Value::function).collect())
+}
+
+/// The groups of `items` that lead to each other, or to themselves, through `neighbours`. They keep their order.
+pub fn cycles<T: Copy + Eq + std::hash::Hash>(items: &[T], neighbours: impl Fn(T) -> Vec<T>) -> Vec<Vec<T>> {
     let mut graph = petgraph::Graph::<(), ()>::new();
-    let nodes: Map<_, _> = functions.iter().map(|&function| (function, graph.add_node(()))).collect();
-    for callee in &functions {
-        graph.extend_with_edges(callee.calls().into_iter().map(|call| (nodes[&call.function()], nodes[callee])));
+    let nodes: Map<_, _> = items.iter().map(|&item| (item, graph.add_node(()))).collect();
+    for item in items {
+        graph.extend_with_edges(neighbours(*item).iter().map(|neighbour| (nodes[item], nodes[neighbour])));
     }
     let mut groups = petgraph::algo::kosaraju_scc(&graph);
     groups.retain(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]));
     groups.iter_mut().for_each(|group| group.sort());
     groups.sort();
-    groups.iter().map(|group| group.iter().map(|node| functions[node.index()]).collect()).collect()
+    groups.iter().map(|group| group.iter().map(|node| items[node.index()]).collect()).collect()
 }

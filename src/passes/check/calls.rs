@@ -1,0 +1,133 @@
+//! Rules for calls: who is called, how, and whether the device has it.
+
+use super::{Finding, error, warning};
+use crate::{
+    builtins::{self, Provider},
+    genisa::{self, builtin::AtomicBuiltin, intrinsic::device_has},
+    ir::{Function, Value},
+    mangling::{base_name, demangle},
+    options::{Options, matches_any},
+    space::Space,
+};
+
+/// The bits of SPIR-V's memory semantics that give an order, and those that name a memory.
+const ORDER_BITS: u64 = 0x1e;
+const MEMORY_BITS: u64 = 0x1fc0;
+
+pub fn check(call: Value<'_>, options: &Options) -> Option<Finding> {
+    let called = call.is_call_site().then(|| call.called_value())?;
+    if called.is_inline_asm() {
+        return error("the device cannot run inline assembly", "use plain code or an OpenCL builtin in its place");
+    }
+    let Some(callee) = called.as_function() else {
+        let help = "call the function directly, or choose among direct calls with a `switch`";
+        return error("the device cannot make an indirect call, and the targets of this one are not known", help);
+    };
+    let name = || demangle(&callee.name());
+    if callee.signature() != call.called_type() {
+        let (called_as, declared) = (call.called_type(), callee.signature());
+        let message = format!("`{}` is called as `{called_as}`, but its type is `{declared}`", name());
+        return error(message, "make the call and the declaration agree");
+    }
+    if callee.convention() != call.convention() {
+        let message =
+            format!("this call and `{}` differ in calling convention, so an optimiser deletes the call", name());
+        return error(message, "make both `spir_func`, or run `xe-kernel-abi`");
+    }
+    match callee.intrinsic_name().as_deref() {
+        Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap") => error(
+            "the device cannot trap; IGC would assume that this place is never reached",
+            "run `xe-retarget` first, which stops the work-item here, or return in its place",
+        ),
+        None if callee.is_declaration() => check_undefined(call, callee, options),
+        _ => None,
+    }
+}
+
+fn check_undefined(call: Value<'_>, callee: Function<'_>, options: &Options) -> Option<Finding> {
+    let symbol = callee.name();
+    let name = || demangle(&symbol);
+    let provider = builtins::provider_of(&symbol);
+    if is_printf(&symbol) {
+        call.arguments().first().filter(|format| format.ty().space() != Some(Space::CONSTANT))?;
+        return error("the format of `printf` must be in constant memory", "use a literal string, in address space 2");
+    }
+    if symbol == "llvm.genx.GenISA.memoryfence" || symbol == "__builtin_IB_memfence" {
+        let message = format!("`{symbol}` in SPIR-V makes IGC abort, or drop its own fences");
+        return error(message, "use an LLVM `fence`, or `__spirv_MemoryBarrier`");
+    }
+    let is_imported = || matches_any(&options.imports, &symbol);
+    match provider {
+        None if !is_imported() => error(format!("call to undefined function `{}`", name()), how_to_supply(&symbol)),
+        None if callee.signature().is_variadic() => {
+            error(format!("`{}` is variadic, which only `printf` can be", name()), "pass the arguments in an array")
+        }
+        None => None,
+        Some(Provider::Nobody) if !is_imported() => error(
+            format!("IGC leaves the builtin `{}` unresolved when it comes from SPIR-V", name()),
+            "do without it, or pass `--import GLOB` if your driver has it",
+        ),
+        Some(provider) if options.portable => {
+            let needs = builtins::extension_of(&symbol).map(|extension| format!("needs the extension {extension}"));
+            let problem = needs.or((provider == Provider::Intel).then(|| "is Intel's own".to_owned()))?;
+            error(
+                format!("`{}` {problem}, so it is not portable", name()),
+                "use a standard builtin, or drop `--portable`",
+            )
+        }
+        Some(_) => {
+            let device = options.capabilities();
+            let lacked = AtomicBuiltin::from_name(&symbol).filter(|&builtin| !device_has(builtin, &device));
+            let lacked = lacked.map(|builtin| format!("the device has no atomic message for `{builtin}`"));
+            let problem = lacked.or_else(|| genisa::unsupported_atomic(call, &device))?;
+            let help = "write it as an `atomicrmw` or `cmpxchg`, which is lowered for any device and memory";
+            error(format!("{problem} (on {})", options.target_name()), help)
+        }
+    }
+}
+
+pub fn is_printf(symbol: &str) -> bool {
+    matches!(base_name(symbol), "printf" | "__spirv_ocl_printf")
+}
+
+fn how_to_supply(symbol: &str) -> String {
+    const ANY: &str =
+        "add the file that defines it as another input, or allow it with `--import GLOB` if a later link supplies it";
+    let name = demangle(symbol);
+    let is_rust = rustc_demangle::try_demangle(symbol).is_ok();
+    let allocates = ["malloc", "calloc", "realloc", "free"].contains(&symbol)
+        || ["__rust_alloc", "__rust_dealloc", "__rust_realloc", "operator new", "operator delete"]
+            .iter()
+            .any(|it| name.contains(it));
+    let hint = match () {
+        () if allocates => "the device has no heap, so use arrays of fixed size or a buffer from the host",
+        () if is_rust && ["core::", "alloc::", "std::"].iter().any(|library| name.contains(library)) => {
+            "for Rust's own libraries, build with `-Clto=fat --crate-type=staticlib`"
+        }
+        () if builtins::is_opencl_name(symbol) => {
+            "an OpenCL builtin needs its mangled name, as in `_Z13get_global_idj`"
+        }
+        () if symbol.starts_with("__cxa_") || symbol.starts_with("_Unwind_") => {
+            "the device has no exceptions and no C++ runtime"
+        }
+        () => return ANY.to_owned(),
+    };
+    format!("{hint}; or {ANY}")
+}
+
+/// IGC writes a fence only for semantics that name both an order and a memory.
+pub fn check_barrier(call: Value<'_>) -> Option<Finding> {
+    let symbol = call.callee().filter(|callee| callee.is_declaration())?.name();
+    let operand = |index: usize| call.arguments().get(index)?.as_unsigned();
+    let orders_nothing = |semantics: u64| semantics & ORDER_BITS == 0 || semantics & MEMORY_BITS == 0;
+    let semantics_help = "give its semantics an order and a memory, such as 0x310 for both local and global memory";
+    let help = match base_name(&symbol) {
+        "barrier" | "work_group_barrier" if operand(0)? == 0 => {
+            "pass CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE or both in place of 0"
+        }
+        "__spirv_ControlBarrier" if orders_nothing(operand(2)?) => semantics_help,
+        "__spirv_MemoryBarrier" if orders_nothing(operand(1)?) => semantics_help,
+        _ => return None,
+    };
+    warning("this barrier orders no memory", help)
+}

@@ -1,0 +1,160 @@
+//! Rules for instructions other than calls of functions, and for the constants in them.
+
+use super::{Finding, calls::is_printf, error, functions::Loops, refuse};
+use crate::{
+    ir::{Map, Opcode, Set, Type, TypeKind, Value},
+    legal,
+    mangling::demangle,
+    options::Options,
+    space::Space,
+};
+
+/// SPIR-V's Input storage class, in which front ends put the `__spirv_BuiltIn` variables.
+const INPUT: Space = Space(7);
+
+pub fn check<'ir>(instruction: Value<'ir>, loops: &Loops<'ir>, options: &Options) -> Option<Finding> {
+    check_alloca(instruction, loops)
+        .or_else(|| check_atomic(instruction))
+        .or_else(|| refuse(legal::obstacle(instruction)))
+        .or_else(|| check_double(instruction, options))
+        .or_else(|| check_spaces(instruction))
+        .or_else(|| check_write(instruction))
+}
+
+/// The operands, without the function that a call calls.
+pub fn data_operands(instruction: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    instruction.operands().take(instruction.operand_count() - usize::from(instruction.is_call_site()))
+}
+
+fn check_alloca<'ir>(alloca: Value<'ir>, loops: &Loops<'ir>) -> Option<Finding> {
+    const DYNAMIC: &str = "the device has no dynamic alloca";
+    alloca.is(Opcode::Alloca).then_some(())?;
+    match alloca.operand(0).as_unsigned() {
+        None => error(
+            format!("{DYNAMIC}, and the size of this one is known only at run time"),
+            "use an array of the largest size that is needed",
+        ),
+        Some(1) if alloca.ty().space() != Some(Space::PRIVATE) => {
+            error("an alloca must be in private memory", "allocate in address space 0, or use a global variable")
+        }
+        // The back end moves it to the entry, which is right unless a slot outlives its trip.
+        Some(1) if !alloca.is_static_alloca() && loops.contains(alloca.block()) && address_is_kept(alloca) => error(
+            format!("{DYNAMIC}, so every trip of this loop would get the same slot"),
+            "allocate in the entry block",
+        ),
+        Some(1) => None,
+        Some(_) => error("the back end cannot take an alloca with a count", "allocate one array, or run `xe-legalize`"),
+    }
+}
+
+/// Whether a pointer, or one derived from it, goes into memory or a phi.
+fn address_is_kept(pointer: Value<'_>) -> bool {
+    let (mut pending, mut seen) = (vec![pointer], Set::default());
+    while let Some(pointer) = pending.pop() {
+        for slot in pointer.uses() {
+            match slot.user.opcode() {
+                Some(Opcode::Phi) => return true,
+                Some(Opcode::Store) if slot.index == 0 => return true,
+                Some(Opcode::Gep | Opcode::AddrSpaceCast | Opcode::Select) if seen.insert(slot.user) => {
+                    pending.push(slot.user)
+                }
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+/// The back end and IGC get only these right: the classic operations on 32 and 64 bits of integer.
+fn check_atomic(atomic: Value<'_>) -> Option<Finding> {
+    const RIGHT: &[&str] = &["xchg", "add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"];
+    atomic.ordering()?;
+    let problem = match atomic.opcode()? {
+        Opcode::Fence => "this fence would be dropped".to_owned(),
+        Opcode::Load | Opcode::Store => format!("this atomic {} would become a plain one", atomic.opcode_name()),
+        opcode => {
+            let operation = if opcode == Opcode::CmpXchg { "cmpxchg".to_owned() } else { atomic.rmw_operation() };
+            let is_right = match atomic.accessed_type().kind() {
+                TypeKind::Int(32 | 64) => opcode == Opcode::CmpXchg || RIGHT.contains(&operation.as_str()),
+                kind => kind == TypeKind::Float && operation == "xchg",
+            };
+            (!is_right).then(|| format!("the device has no atomic `{operation}` on `{}`", atomic.accessed_type()))?
+        }
+    };
+    error(problem, "run `xe-lower-atomics` first, or the whole pipeline")
+}
+
+/// IGC refuses even a copy of a `double`. It takes only a constant that is printed.
+fn check_double(instruction: Value<'_>, options: &Options) -> Option<Finding> {
+    (!options.capabilities().fp64).then_some(())?;
+    let prints = instruction.callee().is_some_and(|callee| is_printf(&callee.name()));
+    let mut values = [instruction].into_iter().chain(instruction.operands().filter(|it| !(prints && it.is_constant())));
+    values.find(|value| value.ty().scalar().kind() == TypeKind::Double)?;
+    error(
+        format!("`double` needs fp64, which {} does not have", options.target_name()),
+        "compute in `float` (in C, write literals as `1.0f`), or choose a device that has it, such as pvc",
+    )
+}
+
+pub fn check_spaces_in(ty: Type<'_>) -> Option<Finding> {
+    let space = ty.space().filter(|&space| space.0 > Space::GENERIC.0 && space != INPUT)?;
+    error(
+        format!("the device has no address space {}", space.0),
+        "use 0 (private), 1 (global), 2 (constant), 3 (local) or 4 (generic)",
+    )
+}
+
+/// For an instruction or a constant expression.
+fn check_spaces(value: Value<'_>) -> Option<Finding> {
+    let mut types = [value.ty()].into_iter().chain(value.operands().map(Value::ty));
+    types.find_map(check_spaces_in).or_else(|| {
+        let source = value.is(Opcode::AddrSpaceCast).then(|| value.operand(0)).filter(|source| !source.is_zero())?;
+        let (from, to) = (source.ty().space()?, value.ty().space()?);
+        (!from.can_cast_to(to) && from != INPUT).then_some(())?;
+        error(
+            format!("illegal address space cast from {from} to {to} memory"),
+            "a pointer can only be cast between generic and private, global or local; copy the data instead",
+        )
+    })
+}
+
+fn check_write(instruction: Value<'_>) -> Option<Finding> {
+    let target = match instruction.opcode()? {
+        Opcode::Store | Opcode::AtomicRmw | Opcode::CmpXchg => instruction.address()?,
+        Opcode::Call if instruction.called_intrinsic()?.starts_with("llvm.mem") => instruction.operand(0),
+        _ => return None,
+    };
+    (target.ty().space()? == Space::CONSTANT).then_some(())?;
+    error("this writes to constant memory", "put the data in global memory")
+}
+
+/// Checks constants, each part of them once however many instructions share it.
+#[derive(Default)]
+pub struct Constants<'ir> {
+    /// The part that is at fault, in each constant that has been seen.
+    faults: Map<Value<'ir>, Value<'ir>>,
+}
+
+impl<'ir> Constants<'ir> {
+    pub fn check(&mut self, constant: Value<'ir>) -> Option<Finding> {
+        (constant.is_compound_constant() || constant.is_global_symbol()).then_some(())?;
+        let sound = constant.ty().context().int(1).zero();
+        let fault = constant.rewrite_constant(&mut self.faults, |part, inner| {
+            let own = check_constant(part).map(|_| part);
+            inner.iter().copied().find(|&fault| fault != sound).or(own).unwrap_or(sound)
+        });
+        check_constant(fault)
+    }
+}
+
+fn check_constant(constant: Value<'_>) -> Option<Finding> {
+    let Some(function) = constant.as_function() else {
+        return constant.is_constant_expression().then(|| check_spaces(constant))?;
+    };
+    // The back end resolves the addresses in OpenCL C's blocks.
+    let name = Some(function.name()).filter(|name| !name.contains("_block_invoke"))?;
+    error(
+        format!("the address of the function `{}` is used, and the device has no function pointers", demangle(&name)),
+        "pass a number that stands for the function, and call it directly",
+    )
+}
