@@ -110,7 +110,7 @@ pub fn provider_of(symbol: &str) -> Option<Provider> {
     }
     let is_builtin = name != symbol && is_opencl_name(name) && takes_builtin_types(symbol);
     is_builtin.then(|| match () {
-        () if starts_with(&["get_fence", "intel_sub_group_block_prefetch"]) => Provider::Nobody,
+        () if starts_with(&["intel_sub_group_block_prefetch"]) => Provider::Nobody,
         () if starts_with(&["intel_"]) => Provider::Intel,
         () => Provider::Standard,
     })

@@ -105,7 +105,8 @@ fn take_leaf<'a>(
         let (number, after) = rest.split_once('_')?;
         *rest = after;
         let index = if number.is_empty() { 0 } else { usize::from_str_radix(number, 36).ok()?.checked_add(1)? };
-        return substitutions.get(index).copied();
+        // OpenCL C counts `__private T` as a type to refer back to, though its name is that of `T`.
+        return substitutions.get(index).or(substitutions.last()).copied();
     }
     if let Some(name) = take_name(rest) {
         names.push(name);

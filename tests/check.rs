@@ -35,7 +35,8 @@ fn the_argument_limit_is_the_one_that_ocloc_has() -> Result<()> {
         (&format!("{image}, target(\"spirv.Sampler\")"), true),
         (&format!("{image}, ptr addrspace(3), i8"), false),
     ] {
-        let module = module("", &format!(", ptr byval({{ [253 x i64] }}), {rest}"), "store i8 1, ptr addrspace(1) %out");
+        let module =
+            module("", &format!(", ptr byval({{ [253 x i64] }}), {rest}"), "store i8 1, ptr addrspace(1) %out");
         assert_eq!(ocloc(&stock_spirv(&module)?, "dg2").is_ok(), fits, "ocloc on {rest}");
         assert_eq!(passes_check(&module, "dg2")?, fits, "xe-check on {rest}");
     }
@@ -80,20 +81,23 @@ fn every_overload_in_clangs_header_is_known() -> Result<()> {
     }
     assert!(symbols.len() > 10_000, "only {} builtins were found", symbols.len());
 
-    let declarations: String = symbols.iter().map(|name| format!("declare spir_func void @_Z{name}(ptr addrspace(2))\n")).collect();
-    let calls: String = symbols.iter().map(|name| format!("call spir_func void @_Z{name}(ptr addrspace(2) null)\n")).collect();
+    let declarations: String =
+        symbols.iter().map(|name| format!("declare spir_func void @_Z{name}(ptr addrspace(2))\n")).collect();
+    let calls: String =
+        symbols.iter().map(|name| format!("call spir_func void @_Z{name}(ptr addrspace(2) null)\n")).collect();
     let messages = xelower().errors(module(&declarations, "", &calls), ALONE)?;
-    let unexpected: Vec<_> = messages.lines().filter(|line| line.starts_with("error") && !line.contains("IGC leaves")).collect();
+    let unexpected: Vec<_> =
+        messages.lines().filter(|line| line.starts_with("error") && !line.contains("IGC leaves")).collect();
     assert_eq!(unexpected, [""; 0]);
     Ok(())
 }
 
 #[test]
 fn a_builtin_that_igc_leaves_unresolved_is_refused() -> Result<()> {
-    let source = "kernel void k(global int *out) { *out = get_fence(out); }";
-    let module = clang(source, &["-cl-std=CL2.0"])?;
+    let source = "kernel void k(global uint *out) { intel_sub_group_block_prefetch_ui(out); }";
+    let module = clang(source, &["-cl-std=CL2.0", "-cl-no-stdinc", "-include", "opencl-c.h"])?;
     assert!(!ocloc(&stock_spirv(&module)?, "dg2")?.unresolved.is_empty());
-    assert!(xelower().errors(&module, ALONE)?.contains("get_fence"));
+    assert!(xelower().errors(&module, ALONE)?.contains("IGC leaves the builtin"));
     Ok(())
 }
 
@@ -127,8 +131,11 @@ fn arguments_that_are_too_large_name_the_kernel_and_the_limit() -> Result<()> {
 #[test]
 fn real_modules_raise_nothing() -> Result<()> {
     for name in ["basic", "atrous", "demosaic_vng"] {
-        let output = xelower().check(corpus::darktable(name)?.bitcode()?, &[])?;
-        assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output}");
+        let module = corpus::darktable(name)?.bitcode()?;
+        for flags in [&[], ALONE] {
+            let output = xelower().tool().args(["-", "-o", "-"]).args(flags).stdin(&module).output()?;
+            assert!(output.status.success() && output.stderr.is_empty(), "{name} {flags:?}: {}", output.stderr);
+        }
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ declare spir_func i32 @_Z3max5PointS_(i32, i32)
 declare spir_func i32 @puts(ptr)
 declare spir_func ptr @malloc(i64)
 declare spir_func void @_ZN4core3fmt5write17h0123456789abcdefE()
-declare spir_func i32 @_Z9get_fencePU3AS4v(ptr addrspace(4))
+declare spir_func void @_Z33intel_sub_group_block_prefetch_uiPU3AS1Kj(ptr addrspace(1))
 declare spir_func void @later_linked()
 declare spir_func void @later_variadic(...)
 declare spir_func void @only_in_dead_code()
@@ -40,8 +40,8 @@ define spir_kernel void @k() {
 ; CHECK: error: call to undefined function `core::fmt::write`
 ; CHECK: help: {{.*}}-Clto=fat --crate-type=staticlib
   call spir_func void @_ZN4core3fmt5write17h0123456789abcdefE()
-; CHECK: error: IGC leaves the builtin `get_fence(
-  call spir_func i32 @_Z9get_fencePU3AS4v(ptr addrspace(4) null)
+; CHECK: error: IGC leaves the builtin `intel_sub_group_block_prefetch_ui(
+  call spir_func void @_Z33intel_sub_group_block_prefetch_uiPU3AS1Kj(ptr addrspace(1) null)
 ; CHECK: error: `later_variadic` is variadic
   call spir_func void (...) @later_variadic()
   ret void

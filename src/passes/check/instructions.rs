@@ -12,10 +12,14 @@ use crate::{
 /// SPIR-V's Input storage class, in which front ends put the `__spirv_BuiltIn` variables.
 const INPUT: Space = Space(7);
 
+/// Intrinsics that `xe-legalize` rewrites, but that are no fault in a module that has not been through it.
+const STOCK_INTRINSICS: &str = "lifetime.start lifetime.end assume expect experimental.noalias.scope.decl \
+    fshl fshr bswap scmp ucmp vector.reduce.add sin cos exp exp2 log log2 log10 pow";
+
 pub fn check<'ir>(instruction: Value<'ir>, loops: &Loops<'ir>, options: &Options) -> Option<Finding> {
     check_alloca(instruction, loops)
         .or_else(|| check_atomic(instruction))
-        .or_else(|| refuse(legal::obstacle(instruction)))
+        .or_else(|| check_legal(instruction))
         .or_else(|| check_double(instruction, options))
         .or_else(|| check_spaces(instruction))
         .or_else(|| check_write(instruction))
@@ -24,6 +28,13 @@ pub fn check<'ir>(instruction: Value<'ir>, loops: &Loops<'ir>, options: &Options
 /// The operands, without the function that a call calls.
 pub fn data_operands(instruction: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     instruction.operands().take(instruction.operand_count() - usize::from(instruction.is_call_site()))
+}
+
+fn check_legal(instruction: Value<'_>) -> Option<Finding> {
+    let obstacle = legal::obstacle(instruction);
+    let intrinsic = obstacle.as_ref().and_then(|_| instruction.called_intrinsic());
+    let is_stock = |name: String| STOCK_INTRINSICS.split(' ').any(|stock| name.strip_prefix("llvm.") == Some(stock));
+    refuse(if intrinsic.is_some_and(is_stock) { legal::type_obstacle(instruction.called_type()) } else { obstacle })
 }
 
 fn check_alloca<'ir>(alloca: Value<'ir>, loops: &Loops<'ir>) -> Option<Finding> {
