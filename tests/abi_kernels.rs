@@ -244,7 +244,8 @@ fn the_report_describes_an_opencl_kernel() -> Result<()> {
             *out = intel_sub_group_shuffle(*scratch, 1);
         }
         kernel void plain(float3 x) {}";
-    let (_, report) = xelower().spirv_and_report(clang(source, &["-cl-kernel-arg-info", "-cl-no-stdinc", "-include", "opencl-c.h"])?, &[])?;
+    let (_, report) = xelower()
+        .spirv_and_report(clang(source, &["-cl-kernel-arg-info", "-cl-no-stdinc", "-include", "opencl-c.h"])?, &[])?;
     let paint = report.kernel("paint")?;
     let summary: Vec<_> = paint.args.iter().map(|arg| (arg.kind.as_str(), arg.size, arg.align)).collect();
     let handle = |kind| (kind, 8, 8);
