@@ -161,14 +161,16 @@ fn byval_works_in_any_address_space() -> Result<()> {
                %at = getelementptr i32, ptr addrspace({space}) %a, i64 %i
                %value = load i32, ptr addrspace({space}) %at
                store i32 %value, ptr addrspace(1) %out
+               %next = getelementptr i32, ptr addrspace(1) %out, i64 1
+               call void @llvm.memcpy.p1.p{space}.i64(ptr addrspace(1) %next, ptr addrspace({space}) %a, i64 4, i1 false)
                ret void
              }}\n"
         )
     });
     let (mut program, report) = build(HEADER.to_owned() + &kernels.collect::<String>())?;
     for kernel in &report.kernels {
-        let launch = Launch::new(&kernel.name).value([5, 6, 7, 8u32]).value(2u64).buffer(&[0u32]);
-        assert_eq!(program.run(&launch.laid_out_by(&report)?)?.buffer::<u32>(2), [7], "{}", kernel.name);
+        let launch = Launch::new(&kernel.name).value([5, 6, 7, 8u32]).value(2u64).buffer(&[0u32; 2]);
+        assert_eq!(program.run(&launch.laid_out_by(&report)?)?.buffer::<u32>(2), [7, 5], "{}", kernel.name);
     }
     Ok(())
 }
@@ -258,6 +260,8 @@ fn the_report_describes_an_opencl_kernel() -> Result<()> {
         {"offset": 0, "size": 1, "count": 1, "type": "i8"},
         {"offset": 16, "size": 16, "count": 1, "type": "<3 x float>"},
         {"offset": 32, "size": 2, "count": 3, "type": "i16"},
+        // clang spells out the tail padding.
+        {"offset": 38, "size": 1, "count": 10, "type": "i8"},
     ]);
     assert_eq!(paint.args[3].more["fields"], fields);
     assert_eq!((&paint.more["work_group_size"], &paint.more["sub_group_size"]), (&json!([8, 4, 1]), &json!(16)));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use inkwell::llvm_sys::{LLVMTypeKind, core::*, prelude::*};
 
-use super::take_message;
+use super::{shim::xe_has_fixed_size, take_message};
 use crate::space::Space;
 
 handle! {
@@ -109,8 +109,9 @@ impl<'ir> Type<'ir> {
         self.kind() == TypeKind::Void
     }
 
+    /// Whether the size is a known number. LLVM aborts when asked for that of a scalable vector.
     pub fn is_sized(self) -> bool {
-        ffi!(LLVMTypeIsSized(self.0)) != 0
+        ffi!(xe_has_fixed_size(self.0))
     }
 
     /// The width of a scalar integer.

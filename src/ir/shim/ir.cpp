@@ -133,6 +133,14 @@ void xe_set_callee(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef callee) {
   unwrap<CallBase>(call)->setCalledOperand(unwrap(callee));
 }
 
+bool xe_has_fixed_size(LLVMTypeRef type) {
+#if LLVM_VERSION_MAJOR >= 17
+  return unwrap(type)->isSized() && !unwrap(type)->isScalableTy();
+#else
+  return unwrap(type)->isSized() && !isa<ScalableVectorType>(unwrap(type));
+#endif
+}
+
 bool xe_is_must_tail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustTailCall(); }
 
 char *xe_inline_asm_text(LLVMValueRef assembly) { return message(unwrap<InlineAsm>(assembly)->getAsmString()); }

@@ -51,7 +51,7 @@ impl<'ir> Planner<'ir> {
             return Some(Plan::Buffer);
         }
         // What cannot be helped, such as a pointer into an unknown space, is left to `xe-check`.
-        let hopeless = ty.is_pointer() || !ty.is_sized() || ty.kind() == TypeKind::Other;
+        let hopeless = ty.is_pointer() || !ty.is_sized();
         if hopeless || (can_pass_directly(ty) && self.device_has(ty)) {
             return None;
         }

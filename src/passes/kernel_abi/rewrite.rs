@@ -37,7 +37,7 @@ pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
             None => was.replace_uses_with(parameter),
             Some(Plan::Buffer) => {
                 kernel.remove_attributes(Slot::Parameter(index), &["sret"]);
-                replace_pointer(&builder, was, parameter);
+                replaced.extend(replace_pointer(&builder, was, parameter));
             }
             Some(Plan::Integer(_)) => {
                 HostLayout::of(kernel.module(), was.ty(), kernel.module().alignment_of(was.ty())).record(kernel, index);
@@ -51,7 +51,8 @@ pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
                 if copied_type(old, index).is_none() {
                     replaced.extend(load_in_place_of(&builder, was, parameter, arrives_aligned));
                 } else if was.is_used() {
-                    replace_pointer(&builder, was, realigned(&builder, (parameter, arrives_aligned), carrier, align));
+                    let copy = realigned(&builder, (parameter, arrives_aligned), carrier, align);
+                    replaced.extend(replace_pointer(&builder, was, copy));
                 }
             }
         }
@@ -62,10 +63,47 @@ pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
     old.erase_symbol();
 }
 
-fn replace_pointer<'ir>(builder: &Builder<'ir>, old: Value<'ir>, new: Value<'ir>) {
-    if old.is_used() {
-        old.replace_uses_with(builder.cast_to_space(new, old.ty().space().expect("a pointer")));
+/// SPIR-V has no cast from private memory to a named space, where a `byval` parameter may claim to be. Accesses
+/// through such a parameter move to the copy. Any other use gets the cast, and `xe-check` reports that.
+/// Yields the casts that are no longer needed.
+fn replace_pointer<'ir>(builder: &Builder<'ir>, old: Value<'ir>, new: Value<'ir>) -> Vec<Value<'ir>> {
+    let [from, to] = [new, old].map(|pointer| pointer.ty().space().expect("a pointer"));
+    if from == to || from.can_cast_to(to) {
+        if old.is_used() {
+            old.replace_uses_with(builder.cast_to_space(new, to));
+        }
+        return Vec::new();
     }
+    let (mut pending, mut needless_casts) = (vec![(old, new)], Vec::new());
+    while let Some((old, new)) = pending.pop() {
+        for slot in old.uses() {
+            let user = slot.user;
+            user.set_operand(slot.index, new);
+            match user.opcode() {
+                Some(Opcode::Gep) => {
+                    user.set_type(user.ty().in_space(from));
+                    pending.push((user, user));
+                }
+                Some(Opcode::AddrSpaceCast) if user.ty() == new.ty() => {
+                    user.replace_uses_with(new);
+                    needless_casts.push(user);
+                }
+                Some(Opcode::AddrSpaceCast) => {}
+                _ if user.address_index() == Some(slot.index) || redeclare_intrinsic(user).is_some() => {}
+                _ => user.set_operand(slot.index, Builder::after(new).cast_to_space(new, to)),
+            }
+        }
+    }
+    needless_casts
+}
+
+/// Makes a call of an intrinsic, such as `llvm.memcpy`, fit the types that its arguments now have.
+fn redeclare_intrinsic(call: Value<'_>) -> Option<()> {
+    let intrinsic = call.callee().filter(|callee| callee.is_intrinsic())?;
+    let signature = call.ty().function(&call.arguments().into_iter().map(Value::ty).collect::<Vec<_>>());
+    let overload = intrinsic.overload(signature)?;
+    call.set_callee(signature, *overload);
+    Some(())
 }
 
 fn from_integer<'ir>(builder: &Builder<'ir>, integer: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
