@@ -4,11 +4,21 @@ use std::{env, fs, process::Command};
 
 const SHIM_DIRECTORY: &str = "src/ir/shim";
 
+const MAJORS: [&str; 3] = ["22", "19", "16"];
+
 fn main() {
-    let llvm_config = ["22", "19", "16"]
-        .iter()
-        .find_map(|major| env::var_os(format!("DEP_LLVM_{major}_CONFIG_PATH")))
-        .expect("no LLVM: enable one of the features llvm22, llvm19 and llvm16, and install that version");
+    let chosen: Vec<_> =
+        MAJORS.iter().filter(|major| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some()).collect();
+    let [major] = chosen[..] else {
+        return println!(
+            "cargo::error=enable exactly one of the features llvm22, llvm19 and llvm16; \
+             llvm22 is a default, so the others need --no-default-features"
+        );
+    };
+    let Some(llvm_config) = env::var_os(format!("DEP_LLVM_{major}_CONFIG_PATH")) else {
+        return println!("cargo::error=LLVM {major} was not found; on Debian, install llvm-{major}-dev");
+    };
+    println!("cargo::rustc-env=XELOWER_LLVM_MAJOR={major}");
     let flags = Command::new(llvm_config).arg("--cxxflags").output().expect("llvm-config does not run").stdout;
 
     let mut build = cc::Build::new();

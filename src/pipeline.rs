@@ -126,6 +126,16 @@ pub fn contain_panics<T>(action: impl FnOnce() -> Result<T, Error>) -> Result<T,
     })
 }
 
+/// Leaves it to [`contain_panics`] to report a panic. With `XELOWER_BACKTRACE` set, its origin is printed too.
+#[cfg(any(feature = "cli", feature = "plugin"))]
+pub fn silence_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        if std::env::var_os("XELOWER_BACKTRACE").is_some() {
+            eprintln!("{panic}\n{}", std::backtrace::Backtrace::force_capture());
+        }
+    }));
+}
+
 fn internal_error(cause: &str) -> Diagnostic {
     Diagnostic::error(format!("internal error: {}", cause.trim_end()))
         .help("this is a fault in xelower; please report it with the input")

@@ -1,12 +1,13 @@
 //! The pass plugin for `opt` and `clang`.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 
 use crate::{
     Diagnostic, Error, Options, Severity,
+    emit::is_device_triple,
     ir::{Module, with_raw_module},
     pipeline,
     session::Session,
@@ -29,6 +30,7 @@ struct Hooks {
 
 // SAFETY: each declaration repeats the signature of its definition in `ir/shim/plugin.cpp`.
 unsafe extern "C" {
+    safe fn xe_foreign_llvm() -> *const c_char;
     fn xe_plugin_info(info: *mut PluginInfo, version: *const c_char, hooks: Hooks);
     fn xe_diagnose(module: LLVMModuleRef, text: *const u8, length: usize, error: bool);
 }
@@ -36,11 +38,32 @@ unsafe extern "C" {
 /// The entry point that LLVM looks up in a plugin.
 #[unsafe(no_mangle)]
 pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    refuse_foreign_llvm();
+    // The plugin has a standard library of its own, so this leaves a Rust host's hook alone.
+    pipeline::silence_panics();
     let mut info = PluginInfo([std::ptr::null(); _]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
     // SAFETY: `info` has the size of LLVM's struct, and the version is a static C string.
     unsafe { xe_plugin_info(&mut info, version.as_ptr().cast(), Hooks { owns, run }) };
     info
+}
+
+/// Exits if the host runs another LLVM. Even returning to it is unsafe, since the size of [`PluginInfo`] differs.
+fn refuse_foreign_llvm() {
+    let host = xe_foreign_llvm();
+    if host.is_null() {
+        return;
+    }
+    // SAFETY: the shim gives a static C string.
+    let host = unsafe { CStr::from_ptr(host) }.to_string_lossy();
+    let own = env!("XELOWER_LLVM_MAJOR");
+    let message = format!("this xelower plugin was built for LLVM {own}, but was loaded into {host}");
+    let help = format!(
+        "use opt-{own} or clang-{own}, or build the plugin with the host's feature (llvm16, llvm19 or llvm22): \
+         `cargo build --release --no-default-features --features llvm19,dynamic,plugin`"
+    );
+    eprintln!("{}", Diagnostic::error(message).help(help));
+    std::process::exit(1);
 }
 
 /// Splits `name<parameters>`.
@@ -87,7 +110,7 @@ fn lower(module: Module<'_>, request: &str) -> Result<Vec<Diagnostic>, Error> {
     let parse = |parameters: &str| parameters.parse::<Options>().map_err(Diagnostic::error);
     let (options, pass) = match split(request) {
         // The end of clang's pipeline. The module is one unit of a program that is linked later.
-        ("", _) if !module.triple().starts_with("spir") => return Ok(Vec::new()),
+        ("", _) if !is_device_triple(&module.triple()) => return Ok(Vec::new()),
         ("", _) => {
             (parse(&format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()))?, None)
         }

@@ -6,7 +6,7 @@ use super::sniff;
 use crate::{
     Diagnostic, Options, Severity,
     analysis::{call_graph::Reachable, roots::roots},
-    emit::last_words,
+    emit::{is_device_triple, last_words},
     ir, limits,
     mangling::demangle,
 };
@@ -78,33 +78,32 @@ fn verify(module: ir::Module<'_>, name: &str) -> Result<(), Diagnostic> {
 }
 
 /// The part of a triple that gives address spaces and calls their meaning. rustc and clang differ in the rest.
-fn architecture(triple: &str) -> &str {
-    match triple.split('-').next().unwrap_or_default() {
-        spir if spir == "spir64" || spir.starts_with("spirv64") => "spirv64",
-        other => other,
-    }
+fn architecture(triple: &str) -> String {
+    if is_device_triple(triple) { "spirv64" } else { triple.split('-').next().unwrap_or_default() }.into()
 }
 
-/// The parts of a data layout that decide where a field lies.
-fn placement(layout: &str) -> Vec<&str> {
-    layout.split('-').filter(|part| part.starts_with(['e', 'E', 'p', 'i', 'f', 'v', 'a'])).collect()
+/// The parts of a data layout that decide where a field lies. Little-endian is the default, and goes unsaid.
+fn placement(layout: &str) -> String {
+    layout.split('-').filter(|part| part.starts_with(['E', 'p', 'i', 'f', 'v', 'a'])).collect()
 }
 
 /// LLVM's linker only warns of different targets, and then lays one module's types out by the other's rules.
 fn agree_on_target(inputs: &[(ir::Module<'_>, &str)]) -> Result<(), Diagnostic> {
-    agree(inputs, "target triples", |module| module.triple(), |a, b| architecture(a) == architecture(b))?;
-    agree(inputs, "data layouts", |module| module.data_layout(), |a, b| placement(a) == placement(b))
+    agree(inputs, "target triples", |module| module.triple(), architecture)?;
+    agree(inputs, "data layouts", |module| module.data_layout(), placement)
 }
 
+/// Checks that the inputs that state a property agree on its essence.
 fn agree(
     inputs: &[(ir::Module<'_>, &str)],
     what: &str,
     property: fn(ir::Module<'_>) -> String,
-    same: fn(&str, &str) -> bool,
+    essence: fn(&str) -> String,
 ) -> Result<(), Diagnostic> {
-    let mut stated = inputs.iter().map(|&(module, name)| (property(module), name)).filter(|(it, _)| !it.is_empty());
+    let properties = inputs.iter().map(|&(module, name)| (property(module), name));
+    let mut stated = properties.filter(|(it, _)| !essence(it).is_empty());
     let Some((first, first_name)) = stated.next() else { return Ok(()) };
-    let Some((other, other_name)) = stated.find(|(other, _)| !same(&first, other)) else { return Ok(()) };
+    let Some((other, other_name)) = stated.find(|(other, _)| essence(other) != essence(&first)) else { return Ok(()) };
     let message = format!("the inputs have different {what}: `{first}` in `{first_name}`, `{other}` in `{other_name}`");
     Err(Diagnostic::error(message).help("compile all inputs for the same target"))
 }

@@ -1,7 +1,6 @@
 //! The worker's side: reads, lowers and emits, and tells the parent what it is at. It writes no result itself.
 
 use std::{
-    backtrace::Backtrace,
     fmt::Display,
     io,
     mem::ManuallyDrop,
@@ -24,8 +23,6 @@ use crate::{Device, Diagnostic, Error, Report, emit, ir, limits, pipeline};
 const STACK_BYTES: usize = 1 << 30;
 /// The size to settle for under a tight limit on address space.
 const SMALL_STACK_BYTES: usize = 16 << 20;
-/// Set this to see where an internal error comes from.
-const BACKTRACE_VARIABLE: &str = "XELOWER_BACKTRACE";
 
 const DAMAGED_INPUT: &str = "the input is probably damaged; write it again";
 const OUR_FAULT: &str = "unless the input is damaged, this is a fault in xelower; please report it with the input";
@@ -35,11 +32,7 @@ const BACK_END_FAULT: &str = "the module holds something that LLVM cannot write;
 pub fn main(job: Job) -> Result<(), Failure> {
     // A crash here is an expected outcome, and worth no core file.
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-    std::panic::set_hook(Box::new(|panic| {
-        if std::env::var_os(BACKTRACE_VARIABLE).is_some() {
-            eprintln!("{panic}\n{}", Backtrace::force_capture());
-        }
-    }));
+    pipeline::silence_panics();
     let failed = |cause: io::Error| Diagnostic::error(format!("the worker cannot start: {cause}"));
     let inputs = job.inputs.iter().map(|_| protocol::read_frame(&mut io::stdin()));
     let inputs = inputs.collect::<Result<Vec<_>, _>>().map_err(failed)?;

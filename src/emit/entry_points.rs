@@ -17,8 +17,7 @@ pub fn names(spirv: &[u8]) -> Option<Vec<String>> {
         let instruction;
         (instruction, rest) = rest.split_at_checked(length).filter(|_| length > 0)?;
         if opcode == OP_ENTRY_POINT {
-            let name = instruction.get(WORDS_BEFORE_NAME..)?.as_flattened().split(|&byte| byte == 0).next()?;
-            names.push(String::from_utf8_lossy(name).into_owned());
+            names.push(super::contents::text(instruction.get(WORDS_BEFORE_NAME..)?.as_flattened()));
         }
     }
     Some(names)

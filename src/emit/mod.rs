@@ -2,9 +2,9 @@
 //!
 //! Both tools can lose a kernel and still report success, so what they write is checked.
 
+mod contents;
 mod entry_points;
 mod ocloc;
-mod zebin;
 
 use inkwell::module::Module;
 
@@ -29,7 +29,8 @@ pub fn spirv(module: &Module<'_>) -> Result<Vec<u8>, Error> {
 /// As [`spirv`] for a valid module, which is of no use afterwards.
 pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
     let handle = ir::Module::from_inkwell(module);
-    handle.set_triple(&back_end_triple(&handle.triple())?);
+    let triple = handle.triple();
+    handle.set_triple(&back_end_triple(&triple).ok_or_else(|| wrong_target(&triple))?);
     // The back end crashes on some debug info, and writes none of it without an extension.
     handle.strip_debug_info();
     let kernels: Vec<_> = handle.kernels().iter().map(|kernel| kernel.name()).collect();
@@ -49,20 +50,25 @@ pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
     Ok(spirv)
 }
 
+/// Whether a triple is `spir64` or `spirv64`, with any version and vendor.
+#[cfg(any(feature = "cli", feature = "plugin"))]
+pub(crate) fn is_device_triple(triple: &str) -> bool {
+    back_end_triple(triple).is_some()
+}
+
 /// The triple to compile for: the module's SPIR-V version, without a vendor or system that would change the rules.
-fn back_end_triple(triple: &str) -> Result<String, Diagnostic> {
-    let architecture = triple.split('-').next().unwrap_or_default();
-    match architecture {
-        "spir64" | "spirv64" => Ok("spirv64v1.4-unknown-unknown".into()),
-        _ if architecture.strip_prefix("spirv64v1.").is_some_and(|minor| matches!(minor.parse(), Ok(0..=6u8))) => {
-            Ok(format!("{architecture}-unknown-unknown"))
-        }
-        _ => {
-            let target = if triple.is_empty() { "has no target triple".into() } else { format!("is for `{triple}`") };
-            Err(Diagnostic::error(format!("the module {target}, and SPIR-V needs `spir64` or `spirv64`"))
-                .help("run the whole pipeline, or at least xe-retarget"))
-        }
-    }
+fn back_end_triple(triple: &str) -> Option<String> {
+    let minor_version = match triple.split('-').next()? {
+        "spir64" | "spirv64" => 4,
+        other => other.strip_prefix("spirv64v1.")?.parse().ok().filter(|&minor: &u8| minor <= 6)?,
+    };
+    Some(format!("spirv64v1.{minor_version}-unknown-unknown"))
+}
+
+fn wrong_target(triple: &str) -> Diagnostic {
+    let target = if triple.is_empty() { "has no target triple".into() } else { format!("is for `{triple}`") };
+    Diagnostic::error(format!("the module {target}, and SPIR-V needs `spir64` or `spirv64`"))
+        .help("run the whole pipeline, or at least xe-retarget")
 }
 
 fn fail_on(errors: impl Iterator<Item = Diagnostic>) -> Result<(), Error> {

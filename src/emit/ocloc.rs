@@ -9,15 +9,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{entry_points, last_words, zebin};
-use crate::{Device, Diagnostic, Error, limits};
+use super::{contents, entry_points, fail_on, last_words};
+use crate::{Device, Diagnostic, Error, limits, mangling::demangle};
 
 const INPUT: &str = "module.spv";
 const OUTPUT: &str = "module";
 const LOG: &str = "log";
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-/// Compiles SPIR-V to a GPU binary, in the zebin format, with the `ocloc` on `PATH`.
+/// Compiles SPIR-V to a GPU binary with the `ocloc` on `PATH`, in the format that its own driver prefers.
 ///
 /// `ocloc` gets 3 seconds for each kilobyte, and at least 20.
 ///
@@ -51,8 +51,23 @@ pub fn gpu_binary_within(spirv: &[u8], device: Device, time_limit: Duration) -> 
     let binary = fs::read(directory.path().join(OUTPUT))
         .or_else(|_| fs::read(directory.path().join(OUTPUT).with_extension("bin")))
         .map_err(|_| Diagnostic::error(format!("ocloc reported success, but wrote no binary{}", last_words(&log))))?;
-    zebin::check(&binary, &kernels)?;
+    check(&binary, &kernels)?;
     Ok(binary)
+}
+
+fn check(binary: &[u8], kernels: &[String]) -> Result<(), Error> {
+    let contents = contents::read(binary).ok_or_else(|| {
+        Diagnostic::error("what ocloc wrote is not a whole GPU binary").help("check that TMPDIR has free space")
+    })?;
+    let dropped = kernels.iter().filter(|&name| !contents.kernels.contains(name)).map(|name| {
+        Diagnostic::error(format!("ocloc reported success, but its binary has no code for kernel `{name}`"))
+            .help("IGC drops a kernel whose signature it cannot take; run the whole pipeline, or xe-kernel-abi")
+    });
+    let unresolved = contents.unresolved.iter().map(|name| {
+        Diagnostic::error(format!("ocloc reported success, but left `{}` unresolved", demangle(name)))
+            .help("give its definition as another input, or write SPIR-V and link that later")
+    });
+    fail_on(dropped.chain(unresolved))
 }
 
 fn no_room(cause: io::Error) -> Diagnostic {
@@ -64,7 +79,7 @@ fn start(directory: &Path, device: Device) -> Result<Child, Diagnostic> {
     let log = File::create(directory.join(LOG)).map_err(no_room)?;
     let mut command = Command::new("ocloc");
     command
-        .args(["compile", "-spirv_input", "-file", INPUT, "-device", device.name(), "--format", "zebin"])
+        .args(["compile", "-spirv_input", "-file", INPUT, "-device", device.name()])
         .args(["-output", OUTPUT, "-output_no_suffix"])
         .current_dir(directory)
         .stdin(Stdio::null())

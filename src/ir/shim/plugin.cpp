@@ -1,5 +1,6 @@
 // Registers xelower with LLVM's pass builder. Every decision is forwarded to src/plugin.rs.
 
+#include "llvm-c/Core.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -10,6 +11,9 @@
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
+
+#include <cstdio>
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -61,6 +65,22 @@ void registerPasses(PassBuilder &builder) {
 } // namespace
 
 extern "C" {
+
+// Describes the host's LLVM, unless it is the one that this plugin calls.
+const char *xe_foreign_llvm() {
+  // A look-up by name finds the host's symbol, whereas the plugin's own references carry LLVM's version.
+  void *hosts = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+  bool shared = !hosts || hosts == reinterpret_cast<void *>(&LLVMContextCreate);
+  auto version = reinterpret_cast<decltype(&LLVMGetVersion)>(dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
+  unsigned major = LLVM_VERSION_MAJOR;
+  if (version)
+    version(&major, nullptr, nullptr);
+  if (major == LLVM_VERSION_MAJOR)
+    return shared ? nullptr : "another LLVM"; // LLVMGetVersion came with LLVM 16, so this may have been our own.
+  static char text[32];
+  snprintf(text, sizeof text, "LLVM %u", major);
+  return text;
+}
 
 void xe_plugin_info(PassPluginLibraryInfo *info, const char *version, Hooks given) {
   hooks = given;
