@@ -29,6 +29,8 @@ pub mod cli;
 mod device;
 mod diagnostic;
 pub mod emit;
+#[cfg(test)]
+mod fuzz;
 pub mod genisa;
 mod ir;
 mod legal;

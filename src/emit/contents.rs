@@ -5,6 +5,7 @@
 
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, read::elf::ElfFile64};
 
+use super::padded_name;
 use crate::ir::Set;
 
 /// Symbols that the driver fills in when it loads a kernel.
@@ -26,14 +27,15 @@ pub struct Contents {
 /// `None` unless the bytes are a whole GPU binary.
 pub fn read(binary: &[u8]) -> Option<Contents> {
     let elf = ElfFile64::<Endianness>::parse(binary).ok()?;
+    elf.sections().try_for_each(|section| section.name_bytes().and(section.data()).map(drop)).ok()?;
     let mut contents = match elf.section_by_name(PATCH_TOKEN_SECTION) {
         Some(section) => read_patch_tokens(Fields(section.data().ok()?))?,
         None => {
             let code = elf.sections().filter(|section| section.size() > 0);
             let undefined = elf.symbols().filter(|symbol| symbol.is_undefined());
             Contents {
-                kernels: code.filter_map(|it| it.name_bytes().ok()?.strip_prefix(b".text.").map(text)).collect(),
-                unresolved: undefined.filter_map(|symbol| symbol.name_bytes().ok().map(text)).collect(),
+                kernels: code.filter_map(|it| it.name_bytes().ok()?.strip_prefix(b".text.").map(padded_name)).collect(),
+                unresolved: undefined.filter_map(|symbol| symbol.name_bytes().ok().map(padded_name)).collect(),
             }
         }
     };
@@ -52,7 +54,7 @@ fn read_patch_tokens(mut program: Fields<'_>) -> Option<Contents> {
     for _ in 0..kernels {
         let [_checksum, _hash, _, name, tokens, code, general_state, dynamic_state, surface_state, _] =
             program.words()?;
-        let name = text(program.bytes(name)?);
+        let name = padded_name(program.bytes(name)?);
         contents.kernels.extend((code > 0).then_some(name));
         program.bytes(code + general_state + dynamic_state + surface_state)?;
 
@@ -95,13 +97,8 @@ impl<'a> Fields<'a> {
         let entry_size = self.0.len().checked_div(count).unwrap_or(0);
         let entry = |_| {
             let mut entry = Fields(self.bytes(entry_size)?);
-            Some((entry.words()?, text(entry.0)))
+            Some((entry.words()?, padded_name(entry.0)))
         };
         (0..count).map(entry).collect()
     }
-}
-
-/// A name, without the zeros that pad it.
-pub fn text(padded: &[u8]) -> String {
-    String::from_utf8_lossy(padded.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }

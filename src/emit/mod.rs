@@ -3,12 +3,13 @@
 //! Both tools can lose a kernel and still report success, so what they write is checked.
 
 mod contents;
-mod entry_points;
 mod ocloc;
+mod words;
 
 use inkwell::module::Module;
 
 pub use self::ocloc::{gpu_binary, gpu_binary_within};
+use self::words::Spirv;
 use crate::{Diagnostic, Error, ir, report};
 
 /// Compiles a module that [`lower`](crate::lower) accepted to SPIR-V. The module is left as it was.
@@ -41,13 +42,16 @@ pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
             .help("if the whole pipeline ran, xelower should have caught this; please report it with the input")
     })?;
 
-    let entry_points: ir::Set<_> = entry_points::names(&spirv).unwrap_or_default().into_iter().collect();
+    let mut spirv = Spirv::parse(&spirv).ok_or_else(|| Diagnostic::error("LLVM's back end wrote malformed SPIR-V"))?;
+    spirv.spell_out_zeros();
+
+    let entry_points: ir::Set<_> = spirv.entry_points().into_iter().collect();
     let lost = kernels.iter().filter(|&name| !entry_points.contains(name)).map(|name| {
         Diagnostic::error(format!("LLVM's SPIR-V back end made no entry point for kernel `{name}`"))
             .help("give the kernel a plain name and external linkage")
     });
     fail_on(lost)?;
-    Ok(spirv)
+    Ok(spirv.to_bytes())
 }
 
 /// Whether a triple is `spir64` or `spirv64`, with any version and vendor.
@@ -69,6 +73,11 @@ fn wrong_target(triple: &str) -> Diagnostic {
     let target = if triple.is_empty() { "has no target triple".into() } else { format!("is for `{triple}`") };
     Diagnostic::error(format!("the module {target}, and SPIR-V needs `spir64` or `spirv64`"))
         .help("run the whole pipeline, or at least xe-retarget")
+}
+
+/// A name, without the zeros that pad it.
+fn padded_name(padded: &[u8]) -> String {
+    String::from_utf8_lossy(padded.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }
 
 fn fail_on(errors: impl Iterator<Item = Diagnostic>) -> Result<(), Error> {

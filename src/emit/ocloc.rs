@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{contents, entry_points, fail_on, last_words};
+use super::{contents, fail_on, last_words, words::Spirv};
 use crate::{Device, Diagnostic, Error, limits, mangling::demangle};
 
 const INPUT: &str = "module.spv";
@@ -33,7 +33,8 @@ pub fn gpu_binary(spirv: &[u8], device: Device) -> Result<Vec<u8>, Error> {
 /// # Errors
 /// As for [`gpu_binary`].
 pub fn gpu_binary_within(spirv: &[u8], device: Device, time_limit: Duration) -> Result<Vec<u8>, Error> {
-    let kernels = entry_points::names(spirv).ok_or_else(|| Diagnostic::error("the input for ocloc is not SPIR-V"))?;
+    let kernels =
+        Spirv::parse(spirv).ok_or_else(|| Diagnostic::error("the input for ocloc is not SPIR-V"))?.entry_points();
     if kernels.is_empty() {
         let help = "mark a function `spir_kernel`, or name it with --kernel; write a library as SPIR-V";
         return Err(Diagnostic::error("the module has no kernel to put in a GPU binary").help(help).into());

@@ -37,3 +37,9 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
         }
     }
 }
+
+/// Lets the fuzz tests reach this pass's parsers.
+#[cfg(test)]
+pub fn is_atomic_builtin(symbol: &str) -> bool {
+    opencl::form(symbol).or_else(|| spirv_names::form(symbol, &crate::Options::default())).is_some()
+}

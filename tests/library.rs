@@ -1,0 +1,90 @@
+//! The library's entry points, as a front end calls them.
+
+use std::thread;
+
+use xelower::{
+    Device, Options, emit,
+    inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module},
+};
+use xelower_harness::{Launch, Program, Result};
+
+fn parse<'ir>(context: &'ir Context, text: &str) -> Module<'ir> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "test");
+    context.create_module_from_ir(buffer).unwrap()
+}
+
+fn counter(step: usize) -> String {
+    format!(
+        "target triple = \"spirv64\"
+         define spir_kernel void @count(ptr addrspace(1) %total) {{
+           %old = atomicrmw add ptr addrspace(1) %total, i32 {step} seq_cst
+           ret void
+         }}"
+    )
+}
+
+fn compile(text: &str, options: &Options) -> Vec<u8> {
+    let context = Context::create();
+    let module = parse(&context, text);
+    xelower::lower(&module, options).unwrap();
+    emit::spirv(&module).unwrap()
+}
+
+#[test]
+fn threads_with_a_context_each_get_what_one_thread_gets() -> Result<()> {
+    // Every other module needs an extension, which LLVM keeps in a process-wide option.
+    let shuffle = "declare spir_func i32 @_Z23intel_sub_group_shuffleij(i32, i32)
+        define spir_kernel void @shuffle(ptr addrspace(1) %out, i32 %x) {
+          %v = call spir_func i32 @_Z23intel_sub_group_shuffleij(i32 %x, i32 0)
+          store i32 %v, ptr addrspace(1) %out
+          ret void
+        }";
+    let job = |index: usize| match index % 2 {
+        0 => compile(&(counter(index) + shuffle), &Options::new(Device::Pvc)),
+        _ => compile(&counter(index), &Options::portable()),
+    };
+    let expected: Vec<_> = (0..8).map(job).collect();
+    thread::scope(|scope| {
+        for (index, expected) in expected.iter().enumerate() {
+            scope.spawn(move || (0..10).for_each(|_| assert!(job(index) == *expected, "module {index}")));
+        }
+    });
+    let launch = Launch::new("count").buffer(&[0i32]).global_size([100]);
+    assert_eq!(Program::build(&expected[7])?.run(&launch)?.buffer::<i32>(0), [700]);
+    Ok(())
+}
+
+#[test]
+fn emitting_leaves_the_module_alone_and_leads_to_a_gpu_binary() -> Result<()> {
+    let context = Context::create();
+    let module = parse(&context, &counter(1));
+    assert_eq!(xelower::lower(&module, &Options::new(Device::Dg2))?.kernels[0].name, "count");
+    let before = module.to_string();
+    let spirv = emit::spirv(&module)?;
+    assert_eq!(module.to_string(), before);
+    assert!(emit::gpu_binary(&spirv, Device::Dg2)?.starts_with(b"\x7FELF"));
+    assert!(emit::gpu_binary(&spirv[..spirv.len() - 1], Device::Dg2).unwrap_err().to_string().contains("not SPIR-V"));
+    Ok(())
+}
+
+#[test]
+fn failures_are_values() {
+    let context = Context::create();
+    let emitted = |text: &str| emit::spirv(&parse(&context, text)).unwrap_err().to_string();
+
+    let invalid = "define void @f() {\n %a = add i32 %a, 1\n ret void\n}";
+    assert!(xelower::lower(&parse(&context, invalid), &Options::portable()).unwrap_err().to_string().contains("%a"));
+    assert!(emitted(invalid).contains("not valid"));
+    assert!(emitted(&counter(1).replace("spirv64", "aarch64")).contains("aarch64"));
+    let unknown = xelower::run_passes(&parse(&context, &counter(1)), &["xe-nothing"], &Options::portable());
+    assert!(unknown.unwrap_err().to_string().contains("xe-nothing"));
+
+    // The back end reports this through LLVM's diagnostics, whose default handler exits.
+    let forbidden = r#"target triple = "spirv64"
+        declare spir_func void @f() "dontcall-error"="not here"
+        define spir_kernel void @k() {
+          call spir_func void @f()
+          ret void
+        }"#;
+    assert!(emitted(forbidden).contains("not here"));
+}
