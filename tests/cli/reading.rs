@@ -64,6 +64,14 @@ fn bitcode_of_any_version_gives_what_its_text_gives() -> Result<()> {
 }
 
 #[test]
+fn a_module_with_no_layout_gets_that_of_its_triple() -> Result<()> {
+    let text = KERNEL.replace("i32 42", "i64 42");
+    assert!(xelower().text(&text, &["--passes="])?.contains("store i64 42, ptr addrspace(1) %out, align 8"));
+    assert!(xelower().text(assemble(&text, 22)?, &["--passes="])?.contains("datalayout = \"e-i64:64-"));
+    Ok(())
+}
+
+#[test]
 fn broken_debug_info_is_dropped_and_broken_code_beside_it_is_an_error() -> Result<()> {
     let source = "kernel void k(global int *p) { *p = 1; }";
     let text = String::from_utf8(clang(source, &["-g", "-S"])?)?;

@@ -3,6 +3,7 @@
 
 #include "llvm-c/Core.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -19,6 +20,16 @@ using namespace llvm;
 namespace {
 
 char *failure(Error error) { return error ? LLVMCreateMessage(toString(std::move(error)).c_str()) : nullptr; }
+
+// A module that states no layout gets its target's, as in opt and llc. LLVM's default would align i64 to 4 bytes.
+std::optional<std::string> layoutFor(StringRef triple, StringRef stated) {
+#if LLVM_VERSION_MAJOR >= 22
+  // The bitcode reader has upgraded an empty layout of a GPU to "G1".
+  if ((stated.empty() || stated == "G1") && Triple(triple).getArch() != Triple::UnknownArch)
+    return Triple(triple).computeDataLayout();
+#endif
+  return std::nullopt;
+}
 
 // Measures how deep types and constants nest. It recurses, but never deeper than the limit.
 class Nesting {
@@ -68,12 +79,19 @@ public:
 
 extern "C" {
 
-// Parses text whole, and bitcode without its function bodies. `line` is 0 for an error in bitcode.
+// Parses text whole, and bitcode without its function bodies. Only an error in text sets `line`.
 char *xe_read(LLVMContextRef context, const char *bytes, size_t length, LLVMModuleRef *module, int *line, int *column) {
-  SMDiagnostic error;
   // The name becomes the module's, so it is fixed: the output must not depend on the file's.
   auto buffer = MemoryBuffer::getMemBufferCopy(StringRef(bytes, length), "input");
-  *module = wrap(getLazyIRModule(std::move(buffer), error, *unwrap(context)).release());
+  ParserCallbacks callbacks(layoutFor);
+  auto *start = reinterpret_cast<const unsigned char *>(bytes);
+  if (length >= 4 && isBitcode(start, start + length)) {
+    auto read = getOwningLazyBitcodeModule(std::move(buffer), *unwrap(context), false, false, callbacks);
+    *module = read ? wrap(read->release()) : nullptr;
+    return failure(read.takeError());
+  }
+  SMDiagnostic error;
+  *module = wrap(parseIR(*buffer, error, *unwrap(context), callbacks).release());
   *line = std::max(error.getLineNo(), 0);
   *column = error.getColumnNo() + 1;
   return *module ? nullptr : LLVMCreateMessage(error.getMessage().str().c_str());
