@@ -25,6 +25,10 @@ pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
     };
     let is_last_boolean = is_boolean(instruction.operand(instruction.operand_count() - 1).ty());
     Some(match opcode {
+        // IGC aborts on `OpLogicalEqual` and `OpLogicalNotEqual` of vectors.
+        Add | Sub | Xor if ty.lanes().is_some() => {
+            builder.compare(IntPredicate::Ne, extended(first, false), extended(instruction.operand(1), false))
+        }
         Add | Sub => builder.xor(first, instruction.operand(1)),
         Mul => builder.and(first, instruction.operand(1)),
         // The only divisor is 1, and the only shift amount 0.
@@ -32,7 +36,7 @@ pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
         Trunc => lowest_bit(builder, first),
         URem | SRem => ty.zero(),
         ICmp if is_last_boolean => match instruction.int_predicate() {
-            IntPredicate::Eq | IntPredicate::Ne => return None,
+            IntPredicate::Eq | IntPredicate::Ne if ty.lanes().is_none() => return None,
             // Extending the sign keeps both orders.
             _ => with_extended(0, true),
         },

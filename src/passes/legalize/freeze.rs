@@ -31,7 +31,7 @@ fn only_passes_on(instruction: Value<'_>) -> bool {
     })
 }
 
-fn zero_if_undefined<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
+pub fn zero_if_undefined<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
     match operands {
         [] if constant.is_undefined() && constant.ty().kind() != TypeKind::TargetExtension => constant.ty().zero(),
         [] => constant,

@@ -1,7 +1,10 @@
 //! Rebuilds the variables whose type or initialiser SPIR-V cannot express, from their bytes and addresses.
 
-use super::{layout::Layouts, pointers::fold_null_cast};
-use crate::ir::{Global, Linkage, Map, Module, Type, Value};
+use super::{freeze::zero_if_undefined, layout::Layouts, pointers::fold_null_cast};
+use crate::{
+    ir::{Global, Linkage, Map, Module, Type, Value},
+    space::Space,
+};
 
 /// The most members that a constant gets here. An instruction of SPIR-V has at most 65,535 words.
 const MOST_MEMBERS: usize = 8192;
@@ -10,7 +13,13 @@ pub fn retype<'ir>(layouts: &mut Layouts<'ir>, global: Global<'ir>) {
     if global.linkage() == Linkage::Appending {
         return;
     }
-    let initializer = global.initializer().map(|it| it.rewrite_constant(&mut Map::default(), fold_null_cast));
+    // The back end takes no undefined member. Local memory has no initialiser but `undef`.
+    let initializer = global.initializer().map(|old| match global.space() {
+        Space::LOCAL => old,
+        _ => old
+            .rewrite_constant(&mut Map::default(), fold_null_cast)
+            .rewrite_constant(&mut Map::default(), zero_if_undefined),
+    });
     initializer.inspect(|&initializer| global.set_initializer(initializer));
     if !layouts.must_change(global.value_type()) && !initializer.is_some_and(is_too_long) {
         return;

@@ -7,6 +7,7 @@
 mod attributes;
 mod bfloat;
 mod booleans;
+mod builtins;
 mod control_flow;
 mod freeze;
 mod initializers;
@@ -33,7 +34,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     freeze::remove(module);
 
     library::replace_calls(module, options);
-    opencl::mend_builtins(module);
+    builtins::mend(module, fp64);
     intrinsics::expand(module);
 
     split::split(module, options, &split::Aggregates);
@@ -45,10 +46,12 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     split::split(module, options, &split::Integers);
 
     storage::retype(module, fp64);
+    pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
     expand_constant_expressions(module);
+    builtins::pass_bytes(module);
     module.definitions().into_iter().for_each(control_flow::mend);
-    attributes::drop_harmful(module);
+    attributes::drop_harmful(module, options);
 }
 
 /// Constants hide operations from the stages, and the back end gets many of them wrong. The builder folds

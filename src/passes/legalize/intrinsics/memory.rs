@@ -18,28 +18,28 @@ impl Operation {
     }
 }
 
-/// The back end writes a constant `memset` as a copy from a table of that many bytes.
-const LONGEST_TABLE: u64 = 1024;
+/// A fill of more words than this is a loop.
+const MOST_UNROLLED: u64 = 64;
 
 pub fn mend<'ir>(operation: Operation, name: &str, call: Value<'ir>) -> Option<Value<'ir>> {
     let &[target, source, length, volatile] = &call.arguments()[..] else { return None };
-    let known_length = length.as_unsigned();
-    if known_length == Some(0) || source.is_undefined() {
+    if length.is_zero() || source.is_undefined() {
         return Some(call);
     }
-    let is_native = match operation {
-        Operation::Copy => true,
-        Operation::Set => source.is_constant() && known_length.is_some_and(|length| length <= LONGEST_TABLE),
-    };
-    if is_native && !name.ends_with(".inline") && matches!(length.ty().int_bits(), Some(32 | 64)) {
+    let [to, from] = [0, 1].map(|index| call.int_attribute(Slot::Parameter(index), "align").unwrap_or(1));
+    if name == "memcpy" && matches!(length.ty().int_bits(), Some(32 | 64)) {
+        // The back end claims the target's alignment for the source too.
+        if to > from {
+            call.set_int_attribute(Slot::Parameter(0), "align", from);
+        }
         return None;
     }
-    let alignment = |index| call.int_attribute(Slot::Parameter(index), "align").unwrap_or(1);
     let builder = &Builder::before(call);
     let length = builder.resize(length, builder.context().int(64), false);
     match operation {
-        Operation::Copy => drop(builder.copy_bytes((target, alignment(0)), (source, alignment(1)), length)),
-        Operation::Set => fill(builder, (target, alignment(0)), source, length, !volatile.is_zero()),
+        Operation::Copy => builder.copy_bytes((target, to.min(from)), (source, from), length).set_operand(3, volatile),
+        // The back end would copy from a table of as many bytes, which lacks the alignment that it claims.
+        Operation::Set => fill(builder, (target, to), source, length, !volatile.is_zero()),
     }
     Some(call)
 }
@@ -53,13 +53,13 @@ pub fn fill<'ir>(
     volatile: bool,
 ) {
     let store_each = |start, count: Value<'ir>, value: Value<'ir>| {
-        if !count.is_zero() {
-            builder.for_each_index(count, |index| {
-                builder.store(value, builder.gep(value.ty(), start, &[index])).volatile(volatile);
-            });
+        let store = |index| drop(builder.store(value, builder.gep(value.ty(), start, &[index])).volatile(volatile));
+        match count.as_unsigned() {
+            Some(count @ ..=MOST_UNROLLED) => (0..count).for_each(|index| store(builder.int(64, index))),
+            _ => builder.for_each_index(count, store),
         }
     };
-    let size = alignment.min(8);
+    let size = alignment.min(4);
     if size == 1 {
         return store_each(target, length, byte);
     }
