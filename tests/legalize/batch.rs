@@ -88,11 +88,13 @@ impl Batch {
             target triple = "spirv64-unknown-unknown"
             {}
             declare spir_func i64 @_Z13get_global_idj(i32)
-            define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) {{
+            define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) !vec_type_hint !0 {{
               %row = call spir_func i64 @_Z13get_global_idj(i32 0)
               call void @row(ptr addrspace(1) %in, ptr addrspace(1) %out, i64 %row)
               ret void
-            }}"#,
+            }}
+            ; This turns off the CPU runtime's vectoriser, which takes minutes on so large a kernel.
+            !0 = !{{<4 x i32> undef, i32 0}}"#,
             self.functions()
         )
     }

@@ -3,7 +3,6 @@
 mod batch;
 mod floats;
 mod integers;
-mod pointers;
 mod values;
 mod vectors;
 

@@ -23,30 +23,6 @@ pub fn mend(module: Module<'_>, fp64: bool) {
     }
 }
 
-/// Makes the back end see a pointer to bytes where only that is valid, or only that links. It goes by how a
-/// pointer is computed, so the operand becomes a step of no bytes.
-pub fn pass_bytes(module: Module<'_>) {
-    for function in module.declarations() {
-        let symbol = function.name();
-        let name = base_name(&symbol).trim_start_matches("__");
-        if !matches!(name, "printf" | "spirv_ocl_printf" | "to_global" | "to_local" | "to_private")
-            && !name.starts_with("spirv_GenericCastToPtrExplicit")
-        {
-            continue;
-        }
-        for call in function.calls().into_iter().filter(|call| call.argument_count() > 0) {
-            let (pointer, byte) = (call.operand(0), module.context().int(8));
-            if pointer.ty().is_pointer() && !(pointer.is(Opcode::Gep) && pointer.element_type() == byte) {
-                // A stand-in keeps the builder from folding the step away.
-                let builder = Builder::before(call);
-                let stand_in = builder.freeze(pointer);
-                call.set_operand(0, builder.gep(byte, stand_in, &[builder.int(64, 0)]));
-                stand_in.replace_with(pointer);
-            }
-        }
-    }
-}
-
 /// C widens a `float` argument to `double`. OpenCL's `printf` takes either.
 fn print_floats(call: Value<'_>) {
     for (index, argument) in call.arguments().into_iter().enumerate() {

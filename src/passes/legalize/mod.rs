@@ -15,6 +15,7 @@ mod intrinsics;
 mod layout;
 mod library;
 mod opencl;
+mod pointees;
 mod pointers;
 mod split;
 mod storage;
@@ -22,11 +23,12 @@ mod wide;
 
 use crate::{
     ir::{Builder, Function, Module, Opcode, Type, Value},
-    rebuild::constants::expand_constants,
+    rebuild::{constants::expand_constants, indirect_calls},
     session::Session,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    indirect_calls::make_direct(module, session);
     let options = session.options;
     let fp64 = options.capabilities().fp64;
     module.definitions().into_iter().for_each(|function| function.remove_unreachable_blocks());
@@ -49,8 +51,8 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
     expand_constant_expressions(module);
-    builtins::pass_bytes(module);
     module.definitions().into_iter().for_each(control_flow::mend);
+    pointees::settle(module);
     attributes::drop_harmful(module, options);
 }
 

@@ -2,7 +2,7 @@
 //! Pointers are opaque, so only sizes and offsets matter.
 
 use super::{initializers, layout::Layouts};
-use crate::ir::{Builder, Module, Opcode, Slot, Value};
+use crate::ir::{Builder, Module, Opcode, Slot, TypeKind, Value};
 
 /// The back end keeps the alignment of a stack slot in a signed byte.
 const LARGEST_ALIGNMENT: u64 = 64;
@@ -14,7 +14,7 @@ pub fn retype(module: Module<'_>, fp64: bool) {
     for instruction in module.instructions() {
         match instruction.opcode() {
             Some(Opcode::Alloca) => retype_slot(&mut layouts, instruction),
-            Some(Opcode::Gep) if instruction.ty().is_pointer() && layouts.must_change(instruction.element_type()) => {
+            Some(Opcode::Gep) if instruction.ty().is_pointer() && needs_bytes(&mut layouts, instruction) => {
                 instruction.replace_with(in_bytes(module, instruction));
             }
             Some(Opcode::Load | Opcode::Store) => {
@@ -70,6 +70,18 @@ fn address_is_seen(slot: Value<'_>) -> bool {
         }
     }
     false
+}
+
+/// The back end writes the index of a first field as `OpConstantNull`, which the validator refuses there.
+fn needs_bytes<'ir>(layouts: &mut Layouts<'ir>, gep: Value<'ir>) -> bool {
+    let mut ty = gep.element_type();
+    for index in gep.operands().skip(2) {
+        if ty.kind() == TypeKind::Struct && index.is_zero() {
+            return true;
+        }
+        ty = ty.member(index.as_unsigned().unwrap_or(0));
+    }
+    layouts.must_change(gep.element_type())
 }
 
 fn in_bytes<'ir>(module: Module<'ir>, gep: Value<'ir>) -> Value<'ir> {

@@ -1,0 +1,43 @@
+//! SPIR-V's pointers have element types, which the back end guesses from how a pointer is computed and used. Where
+//! it needs two guesses to agree and inserts no cast, the pointer goes through a step of no bytes, which makes it a
+//! pointer to `i8` for certain and costs nothing on the device.
+
+use crate::{
+    ir::{Builder, Module, Opcode, Use, Value},
+    mangling::base_name,
+};
+
+pub fn settle(module: Module<'_>) {
+    for function in module.functions() {
+        if function.is_declaration() && takes_bytes(&function.name()) {
+            let calls = function.calls().into_iter().filter(|call| call.argument_count() > 0);
+            calls.for_each(|user| point_to_bytes(Use { user, index: 0 }));
+        }
+    }
+    for user in module.instructions().filter(|it| matches!(it.opcode(), Some(Opcode::Ret | Opcode::Phi))) {
+        (0..user.operand_count()).for_each(|index| point_to_bytes(Use { user, index }));
+    }
+}
+
+/// Whether a builtin's first operand is only valid, or only links in IGC, as a pointer to bytes.
+fn takes_bytes(symbol: &str) -> bool {
+    let name = base_name(symbol).trim_start_matches("__");
+    matches!(name, "printf" | "spirv_ocl_printf" | "to_global" | "to_local" | "to_private")
+        || name.starts_with("spirv_GenericCastToPtrExplicit")
+}
+
+fn point_to_bytes(slot: Use<'_>) {
+    let pointer = slot.user.operand(slot.index);
+    if !pointer.ty().is_pointer() || is_byte_step(pointer) {
+        return;
+    }
+    // A stand-in keeps the builder from folding the step away.
+    let builder = Builder::for_use(slot);
+    let stand_in = builder.freeze(pointer);
+    slot.user.set_operand(slot.index, builder.gep(builder.context().int(8), stand_in, &[builder.int(64, 0)]));
+    stand_in.replace_with(pointer);
+}
+
+fn is_byte_step(pointer: Value<'_>) -> bool {
+    pointer.is(Opcode::Gep) && pointer.element_type().int_bits() == Some(8)
+}
