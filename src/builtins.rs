@@ -142,11 +142,6 @@ pub fn extension_of(symbol: &str) -> Option<&'static str> {
     STARTS.iter().find(|(start, _)| base_name(symbol).starts_with(start)).map(|&(_, extension)| extension)
 }
 
-/// Every extension that [`extension_of`] can name, sorted.
-pub fn extensions() -> Vec<&'static str> {
-    EXTENSIONS.iter().map(|&(extension, _)| extension).collect()
-}
-
 /// The names that a list of patterns stands for.
 fn expand(patterns: &str) -> impl Iterator<Item = String> {
     patterns.split_whitespace().flat_map(|pattern| {

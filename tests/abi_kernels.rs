@@ -271,6 +271,14 @@ fn the_report_describes_an_opencl_kernel() -> Result<()> {
 }
 
 #[test]
+fn the_report_marks_the_panic_status_buffer() -> Result<()> {
+    let (_, report) = xelower().spirv_and_report(include_str!("cases/trap.ll"), &["--panic-status"])?;
+    let marked: Vec<_> = report.kernels[0].args.iter().map(|arg| arg.more.contains_key("panic_status")).collect();
+    assert_eq!(marked, [false, false, true]);
+    Ok(())
+}
+
+#[test]
 fn the_report_takes_any_valid_kernel() -> Result<()> {
     let module = "
         define spir_kernel void @k(ptr addrspace(1) %image, i64 %sampler, ptr byval([400000000 x { i8, i32 }]) %huge,

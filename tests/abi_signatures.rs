@@ -10,7 +10,7 @@ use xelower::{
         memory_buffer::MemoryBuffer,
         module::Module,
         targets::TargetData,
-        types::{AnyType, BasicTypeEnum},
+        types::BasicTypeEnum,
         values::FunctionValue,
     },
 };

@@ -19,10 +19,11 @@ use inkwell::{
 };
 
 use self::{body::Body, types::address_space};
-use crate::abi::{Class, Classified, Signature};
+use crate::{
+    abi::{Class, Classified, Signature},
+    rebuild::flat_pointers::{DEVICE_LAYOUT, DEVICE_TRIPLE},
+};
 
-const TRIPLE: &str = "spirv64-unknown-unknown";
-const DATA_LAYOUT: &str = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
 const SPIR_FUNC: u32 = 75;
 const SPIR_KERNEL: u32 = 76;
 
@@ -81,10 +82,10 @@ impl Signature {
         let context = module.get_context();
         let (ty, attributes) = (self.function_type(context)?, self.attributes(context)?);
         if module.get_triple().as_str().is_empty() {
-            module.set_triple(&TargetTriple::create(TRIPLE));
+            module.set_triple(&TargetTriple::create(DEVICE_TRIPLE));
         }
         if module.get_data_layout().as_str().is_empty() {
-            module.set_data_layout(&TargetData::create(DATA_LAYOUT).get_data_layout());
+            module.set_data_layout(&TargetData::create(DEVICE_LAYOUT).get_data_layout());
         }
         let function = module.add_function(name, ty, None);
         function.set_call_conventions(if self.is_kernel() { SPIR_KERNEL } else { SPIR_FUNC });

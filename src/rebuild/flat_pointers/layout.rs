@@ -10,7 +10,7 @@ use crate::{
     session::Session,
 };
 
-const DEVICE_LAYOUT: &str =
+pub const DEVICE_LAYOUT: &str =
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-n8:16:32:64-G1";
 /// What the C compilers of 64-bit hosts agree on.
 const HOST_LAYOUT: &str = "e-i64:64-i128:128-f80:128";

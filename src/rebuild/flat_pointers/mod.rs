@@ -17,6 +17,7 @@ mod layout;
 mod retype;
 mod variables;
 
+pub use self::layout::DEVICE_LAYOUT;
 use crate::{
     diagnostic::Diagnostic,
     ir::{Linkage, Module, Opcode, Slot, Value},
@@ -24,7 +25,7 @@ use crate::{
     space::Space,
 };
 
-const DEVICE_TRIPLE: &str = "spirv64-unknown-unknown";
+pub const DEVICE_TRIPLE: &str = "spirv64-unknown-unknown";
 
 /// What a module was compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
