@@ -7,7 +7,7 @@ use crate::{
         builtin::{GLOBAL_LOCK, LOCAL_LOCK},
         intrinsic,
     },
-    ir::{Builder, Function, Global, Linkage, Module, Set, Value},
+    ir::{Builder, Function, Global, Linkage, Module, Set, Slot, Value},
     rebuild::{prologue, signature::wrap_called_kernels},
     session::Session,
     space::Space,
@@ -68,6 +68,10 @@ fn clear_at_kernel_entries<'ir>(lock: Global<'ir>, session: &mut Session<'_>) {
 
     let takers = lock_takers();
     for function in module.definitions().into_iter().filter(|function| takers.contains(function)) {
+        if session.whole_pipeline {
+            // The function's effects were worked out before it took a lock.
+            function.remove_attributes(Slot::Function, &["memory", "nosync"]);
+        }
         if function.is_kernel() && !prepared.contains(&function) {
             clear_at_entry(function, lock, session);
             module.add_named_metadata(PREPARED_KERNELS, &[*function]);

@@ -1,0 +1,42 @@
+//! Which operands of an instruction are addresses that it accesses, in whatever address space they are.
+
+use crate::{
+    ir::{Opcode, Value},
+    space::Space,
+};
+
+#[derive(Clone, Copy)]
+pub struct Address {
+    /// The operand's position.
+    pub index: usize,
+    /// Whether the access is a write that is not atomic.
+    is_plain_write: bool,
+}
+
+impl Address {
+    /// Whether the address can be a pointer into `space`. A write to constant memory may never run, so it must
+    /// not stop the build. An atomic one is worth an error.
+    pub fn can_be_in(self, space: Option<Space>) -> bool {
+        space.is_some_and(|space| space != Space::CONSTANT || !self.is_plain_write)
+    }
+}
+
+/// The addresses of a load, a store, an atomic, or one of LLVM's memory intrinsics.
+pub fn addresses(instruction: Value<'_>) -> Vec<Address> {
+    let (read, write) =
+        (|index| Address { index, is_plain_write: false }, |index| Address { index, is_plain_write: true });
+    if let Some(index) = instruction.address_index() {
+        return vec![Address {
+            index,
+            is_plain_write: instruction.is(Opcode::Store) && instruction.ordering().is_none(),
+        }];
+    }
+    let Some(name) = instruction.called_intrinsic() else { return Vec::new() };
+    match name.trim_start_matches("llvm.").trim_end_matches(".inline") {
+        "memcpy" | "memmove" => vec![write(0), read(1)],
+        "memset" => vec![write(0)],
+        "masked.load" | "masked.gather" | "prefetch" => vec![read(0)],
+        "masked.store" | "masked.scatter" => vec![write(1)],
+        _ => Vec::new(),
+    }
+}
