@@ -2,7 +2,7 @@
 
 use super::{freeze::zero_if_undefined, layout::Layouts, pointers::fold_null_cast};
 use crate::{
-    ir::{Global, Linkage, Map, Module, Type, Value},
+    ir::{Global, Linkage, Map, Module, Opcode, Set, Type, TypeKind, Value},
     space::Space,
 };
 
@@ -21,7 +21,12 @@ pub fn retype<'ir>(layouts: &mut Layouts<'ir>, global: Global<'ir>) {
             .rewrite_constant(&mut Map::default(), zero_if_undefined),
     });
     initializer.inspect(|&initializer| global.set_initializer(initializer));
-    if !layouts.must_change(global.value_type()) && !initializer.is_some_and(is_too_long) {
+    if !layouts.must_change(global.value_type()) && !initializer.is_some_and(has_unfit_array) {
+        return;
+    }
+    // In another initialiser the back end counts an offset in elements of this variable, so they must stay bytes.
+    global.drop_dead_constant_users();
+    if global.uses().iter().any(|used| used.user.is_constant() && used.user.is(Opcode::Gep) && is_in_initializer(used.user)) {
         return;
     }
     let words = layouts.words(global.value_type(), global.effective_alignment());
@@ -40,13 +45,25 @@ pub fn retype<'ir>(layouts: &mut Layouts<'ir>, global: Global<'ir>) {
     global.erase_symbol();
 }
 
-fn is_too_long(initializer: Value<'_>) -> bool {
-    let mut pending = vec![initializer];
-    while let Some(constant) = pending.pop() {
-        if constant.ty().member_count() > 4 * MOST_MEMBERS as u64 && !constant.is_zero() && !constant.is_undefined() {
+fn is_in_initializer(constant: Value<'_>) -> bool {
+    constant.uses().iter().any(|used| !used.user.is_instruction() && !used.user.is_constant_expression())
+}
+
+/// Whether there is an array that is too long for one instruction, or that holds addresses. The back end gives each
+/// of those the type of what it points to, so they have to be the fields of a struct.
+fn has_unfit_array(initializer: Value<'_>) -> bool {
+    let (mut pending, mut seen) = (vec![(initializer, false)], Set::default());
+    while let Some((constant, is_in_array)) = pending.pop() {
+        let ty = constant.ty();
+        if constant.is_zero() || constant.is_undefined() || !seen.insert((constant, is_in_array)) {
+            continue;
+        }
+        if ty.member_count() > 4 * MOST_MEMBERS as u64 || (is_in_array && ty.is_pointer()) {
             return true;
         }
-        pending.extend(constant.operands().filter(|member| member.ty().is_aggregate()));
+        if ty.is_aggregate() {
+            pending.extend(constant.operands().map(|member| (member, is_in_array || ty.kind() != TypeKind::Struct)));
+        }
     }
     false
 }

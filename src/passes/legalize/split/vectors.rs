@@ -29,6 +29,12 @@ impl Splitter for Vectors {
         let is_mask = |ty: Type<'_>| ty.lanes().is_some() && is_boolean(ty);
         match instruction.opcode() {
             Some(Opcode::Load | Opcode::Store) => is_mask(instruction.accessed_type()),
+            // A constant lane past the end gives poison in LLVM, and an invalid module in SPIR-V.
+            Some(Opcode::ExtractElement | Opcode::InsertElement) => {
+                let lane = instruction.operand(instruction.operand_count() - 1);
+                let count = instruction.operand(0).ty().lanes().map(u64::from);
+                lane.is_constant() && count.is_some_and(|count| lane.as_unsigned().is_none_or(|lane| lane >= count))
+            }
             Some(Opcode::BitCast) => {
                 let types = [instruction.ty(), instruction.operand(0).ty()];
                 types.iter().any(|ty| ty.lanes().is_some()) && types.iter().any(|&ty| is_mask(ty) || !is_number(ty))
@@ -81,12 +87,16 @@ fn lanes<'ir>(site: &Site<'_, 'ir, Vectors>, value: Value<'ir>) -> Rc<[Value<'ir
     }
 }
 
+fn lane_number<'ir>(builder: &Builder<'ir>, index: Value<'ir>) -> Value<'ir> {
+    if index.is_undefined() { builder.int(32, 0) } else { builder.resize(index, builder.context().int(32), false) }
+}
+
 fn is_lane<'ir>(builder: &Builder<'ir>, index: Value<'ir>, lane: usize) -> Value<'ir> {
     builder.compare(IntPredicate::Eq, index, index.ty().constant(lane as u64))
 }
 
 fn extract<'ir>(builder: &Builder<'ir>, lanes: &[Value<'ir>], index: Value<'ir>) -> Value<'ir> {
-    let index = builder.resize(index, builder.context().int(32), false);
+    let index = lane_number(builder, index);
     if let Some(lane) = index.as_unsigned() {
         return lanes.get(lane as usize).copied().unwrap_or(lanes[0].ty().poison());
     }
@@ -94,7 +104,7 @@ fn extract<'ir>(builder: &Builder<'ir>, lanes: &[Value<'ir>], index: Value<'ir>)
 }
 
 fn insert<'ir>(builder: &Builder<'ir>, lanes: &[Value<'ir>], new: Value<'ir>, index: Value<'ir>) -> Vec<Value<'ir>> {
-    let index = builder.resize(index, builder.context().int(32), false);
+    let index = lane_number(builder, index);
     let known = index.as_unsigned();
     let lane = |(lane, &old): (usize, &Value<'ir>)| match known {
         Some(known) if known == lane as u64 => new,
