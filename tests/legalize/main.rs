@@ -3,6 +3,7 @@
 mod batch;
 mod floats;
 mod integers;
+mod pointers;
 mod values;
 mod vectors;
 

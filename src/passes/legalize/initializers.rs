@@ -21,12 +21,17 @@ pub fn retype<'ir>(layouts: &mut Layouts<'ir>, global: Global<'ir>) {
             .rewrite_constant(&mut Map::default(), zero_if_undefined),
     });
     initializer.inspect(|&initializer| global.set_initializer(initializer));
-    if !layouts.must_change(global.value_type()) && !initializer.is_some_and(has_unfit_array) {
+    let is_untyped = global.value_type().is_pointer() && initializer.is_none_or(|it| it.is_zero() || it.is_undefined());
+    if !is_untyped && !layouts.must_change(global.value_type()) && !initializer.is_some_and(has_unfit_part) {
         return;
     }
     // In another initialiser the back end counts an offset in elements of this variable, so they must stay bytes.
     global.drop_dead_constant_users();
-    if global.uses().iter().any(|used| used.user.is_constant() && used.user.is(Opcode::Gep) && is_in_initializer(used.user)) {
+    if global
+        .uses()
+        .iter()
+        .any(|used| used.user.is_constant() && used.user.is(Opcode::Gep) && is_in_initializer(used.user))
+    {
         return;
     }
     let words = layouts.words(global.value_type(), global.effective_alignment());
@@ -50,15 +55,19 @@ fn is_in_initializer(constant: Value<'_>) -> bool {
 }
 
 /// Whether there is an array that is too long for one instruction, or that holds addresses. The back end gives each
-/// of those the type of what it points to, so they have to be the fields of a struct.
-fn has_unfit_array(initializer: Value<'_>) -> bool {
+/// of those the type of what it points to, so they have to be the fields of a struct. Or a pointer that is only a
+/// number, which the CPU runtime loses.
+fn has_unfit_part(initializer: Value<'_>) -> bool {
     let (mut pending, mut seen) = (vec![(initializer, false)], Set::default());
     while let Some((constant, is_in_array)) = pending.pop() {
         let ty = constant.ty();
         if constant.is_zero() || constant.is_undefined() || !seen.insert((constant, is_in_array)) {
             continue;
         }
-        if ty.member_count() > 4 * MOST_MEMBERS as u64 || (is_in_array && ty.is_pointer()) {
+        if ty.member_count() > 4 * MOST_MEMBERS as u64
+            || (is_in_array && ty.is_pointer())
+            || number_in(constant).is_some()
+        {
             return true;
         }
         if ty.is_aggregate() {
@@ -66,6 +75,14 @@ fn has_unfit_array(initializer: Value<'_>) -> bool {
         }
     }
     false
+}
+
+/// The integer that a constant pointer was made from.
+fn number_in(mut pointer: Value<'_>) -> Option<Value<'_>> {
+    if pointer.is(Opcode::AddrSpaceCast) {
+        pointer = pointer.operand(0);
+    }
+    pointer.is(Opcode::IntToPtr).then(|| pointer.operand(0)).filter(|number| number.as_unsigned().is_some())
 }
 
 /// A constant as it lies in memory.
@@ -87,8 +104,10 @@ impl<'ir> Image<'ir> {
             if constant.is_zero() || constant.is_undefined() {
                 continue;
             }
+            let constant = number_in(constant).unwrap_or(constant);
             if let Some(words) = constant.constant_words() {
-                let set = (0..ty.primitive_bits()?).filter(|at| words[*at as usize / 64] >> (at % 64) & 1 == 1);
+                let set =
+                    (0..constant.ty().primitive_bits()?).filter(|at| words[*at as usize / 64] >> (at % 64) & 1 == 1);
                 set.for_each(|at| image.bytes[(bit + at) as usize / 8] |= 1 << ((bit + at) % 8));
             } else if ty.member_count() == 0 {
                 (bit % 8 == 0).then(|| image.addresses.push((bit as usize / 8, constant)))?;

@@ -13,16 +13,32 @@ pub struct Layouts<'ir> {
     pub module: Module<'ir>,
     fp64: bool,
     alignments: Map<Type<'ir>, Option<u64>>,
+    with_pointers: Map<Type<'ir>, bool>,
 }
 
 impl<'ir> Layouts<'ir> {
     pub fn new(module: Module<'ir>, fp64: bool) -> Self {
-        Self { module, fp64, alignments: Map::default() }
+        Self { module, fp64, alignments: Map::default(), with_pointers: Map::default() }
     }
 
     /// Whether the type has a size, but SPIR-V lacks it or would lay it out differently.
     pub fn must_change(&mut self, ty: Type<'ir>) -> bool {
         self.device_alignment(ty).is_none() && ty.is_sized() && !has_no_fixed_bytes(ty)
+    }
+
+    /// As [`must_change`](Self::must_change), or the type holds a pointer. The back end gives a slot or a GEP of
+    /// such a type another one when it sees how that pointer is used, and with it another size.
+    pub fn is_unsafe_in_code(&mut self, ty: Type<'ir>) -> bool {
+        self.must_change(ty) || (self.holds_pointer(ty) && !has_no_fixed_bytes(ty))
+    }
+
+    fn holds_pointer(&mut self, ty: Type<'ir>) -> bool {
+        if let Some(&known) = self.with_pointers.get(&ty) {
+            return known;
+        }
+        let holds = ty.is_pointer() || ty.parts().into_iter().any(|part| self.holds_pointer(part));
+        self.with_pointers.insert(ty, holds);
+        holds
     }
 
     /// The alignment that the driver gives a type on whose size and offsets it agrees with the module.

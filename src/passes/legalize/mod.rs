@@ -50,6 +50,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     storage::retype(module, fp64);
     pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
+    rewrite_each(module, fold_constant_cast);
     expand_constant_expressions(module);
     module.definitions().into_iter().for_each(control_flow::mend);
     pointees::settle(module);
@@ -63,6 +64,13 @@ fn expand_constant_expressions(module: Module<'_>) {
         pointers::fold_null_casts(function);
         expand_constants(function, Value::is_constant_expression);
     }
+}
+
+/// The back end mistypes an extension of a truncated constant.
+fn fold_constant_cast(cast: Value<'_>) -> Option<Value<'_>> {
+    let is_foldable =
+        cast.is(Opcode::Trunc) && cast.operand(0).is_constant() && !cast.operand(0).is_constant_expression();
+    is_foldable.then(|| Builder::before(cast).resize(cast.operand(0), cast.ty(), false))
 }
 
 /// Replaces each instruction for which `rewrite` builds another value.

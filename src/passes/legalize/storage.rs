@@ -44,7 +44,7 @@ fn retype_slot<'ir>(layouts: &mut Layouts<'ir>, slot: Value<'ir>) {
     let Some(elements) = count.as_unsigned() else { return };
     let ty = if elements == 1 { ty } else { ty.array(elements) };
     slot.set_operand(0, ty.context().int(32).constant(1));
-    slot.set_element_type(if layouts.must_change(ty) { layouts.words(ty, alignment) } else { ty });
+    slot.set_element_type(if layouts.is_unsafe_in_code(ty) { layouts.words(ty, alignment) } else { ty });
     if alignment <= LARGEST_ALIGNMENT {
         return;
     }
@@ -81,7 +81,7 @@ fn needs_bytes<'ir>(layouts: &mut Layouts<'ir>, gep: Value<'ir>) -> bool {
         }
         ty = ty.member(index.as_unsigned().unwrap_or(0));
     }
-    layouts.must_change(gep.element_type())
+    layouts.is_unsafe_in_code(gep.element_type())
 }
 
 fn in_bytes<'ir>(module: Module<'ir>, gep: Value<'ir>) -> Value<'ir> {
