@@ -4,6 +4,7 @@ mod batch;
 mod floats;
 mod integers;
 mod pointers;
+mod programs;
 mod values;
 mod vectors;
 

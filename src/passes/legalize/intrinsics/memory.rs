@@ -18,6 +18,9 @@ impl Operation {
     }
 }
 
+/// IGC turns a short copy of an odd size into an integer such as `i24`, on which it can crash. One that is shorter
+/// than this becomes such an integer here, to be split.
+const LEAST_WHOLE_COPY: u64 = 32;
 /// A fill of more words than this is a loop.
 const MOST_UNROLLED: u64 = 64;
 
@@ -27,6 +30,15 @@ pub fn mend<'ir>(operation: Operation, name: &str, call: Value<'ir>) -> Option<V
         return Some(call);
     }
     let [to, from] = [0, 1].map(|index| call.int_attribute(Slot::Parameter(index), "align").unwrap_or(1));
+    if let Some(length @ ..LEAST_WHOLE_COPY) =
+        length.as_unsigned().filter(|length| operation == Operation::Copy && length % 4 != 0)
+    {
+        let builder = Builder::before(call);
+        let bytes =
+            builder.load(builder.context().int(8 * length as u32), source).aligned(from).volatile(!volatile.is_zero());
+        builder.store(bytes, target).aligned(to).volatile(!volatile.is_zero());
+        return Some(call);
+    }
     if name == "memcpy" && matches!(length.ty().int_bits(), Some(32 | 64)) {
         // The back end claims the target's alignment for the source too.
         if to > from {
