@@ -22,7 +22,8 @@ const INTEGER_INTRINSICS: &[&str] =
 /// Float intrinsics that are right on `half`, `float` and `double`, scalar or vector.
 const FLOAT_INTRINSICS: &[&str] =
     &["fabs", "copysign", "sqrt", "fma", "fmuladd", "minnum", "maxnum", "floor", "ceil", "trunc", "rint", "round"];
-const OTHER_INTRINSICS: &[&str] = &["memcpy", "dbg.declare", "dbg.value", "dbg.assign", "dbg.label"];
+const OTHER_INTRINSICS: &[&str] =
+    &["memcpy", "lifetime.start", "lifetime.end", "dbg.declare", "dbg.value", "dbg.assign", "dbg.label"];
 
 /// A struct or array value with more numbers and pointers in it than this is not split.
 pub const MOST_LEAVES: u64 = 1 << 16;

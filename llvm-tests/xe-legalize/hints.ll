@@ -11,11 +11,11 @@ target triple = "spirv64-unknown-unknown"
 ; CHECK-NEXT: %chosen = select i1 %which, i64 %sum, i64 0
 ; CHECK-NEXT: store i64 %chosen
 ; CHECK-NEXT: ret void
-; CHECK-NOT: declare {{.*}} @llvm.{{assume|lifetime|expect}}
+; CHECK-NOT: declare {{.*}} @llvm.{{assume|expect}}
 define spir_kernel void @k(ptr addrspace(1) %out, i64 %n, i1 %which) {
   %slot = alloca [4 x i32]
   %stack = call ptr @llvm.stacksave()
-  call void @llvm.lifetime.start(ptr %slot)
+  call void @llvm.lifetime.start(ptr poison)
   call void @llvm.assume(i1 %which)
   call void @llvm.prefetch(ptr addrspace(1) %out, i32 0, i32 3, i32 1)
   call void asm sideeffect "", "r,~{memory}"(ptr %slot)
@@ -27,7 +27,6 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %n, i1 %which) {
   %chosen = select i1 %which, i64 %sum, i64 undef
   %frozen = freeze i64 %chosen
   store i64 %frozen, ptr addrspace(1) %out
-  call void @llvm.lifetime.end(ptr %slot)
   call void @llvm.stackrestore(ptr %stack)
   ret void
 }

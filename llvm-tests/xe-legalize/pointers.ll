@@ -1,4 +1,4 @@
-; Pointers are compared and kept in memory as integers, and null stays null.
+; Pointers are compared as integers, null stays null, and no guess of an element type changes a size.
 ; RUN: %lower xe-legalize %s > %t.ll && FileCheck %s < %t.ll
 ; RUN: llc -O0 -filetype=obj %t.ll -o %t.spv && spirv-val %t.spv
 ; RUN: spirv-dis %t.spv | FileCheck %s --check-prefix=SPIRV --implicit-check-not=OpPtrEqual
@@ -17,8 +17,6 @@ define spir_kernel void @is_null(ptr addrspace(1) %p, ptr addrspace(1) %out) {
 
 ; The back end would shrink this slot to one pointer.
 ; CHECK-LABEL: @two_cells(
-; CHECK: store i64
-; CHECK: load i64
 ; SPIRV: %cells = OpVariable %_ptr_Function__arr_uchar_uint_16
 define spir_kernel void @two_cells(ptr addrspace(1) %out, i64 %n) {
   %cells = alloca [16 x i8], align 8

@@ -161,7 +161,7 @@ impl Body<'_> {
                     self.define(ty, ROOM, format!("select i1 {is_null}, {ty} {other}, {ty} {maybe}"));
                 }
                 9 => {
-                    let (source, length) = (self.any(ROOM), self.rng.u8(..24));
+                    let (source, length) = (self.any(ROOM), self.rng.choice([0, 1, 3, 4, 8, 16, 18, 24]).unwrap());
                     let staging = "ptr align 8 %staging";
                     self.emit(format!(
                         "call void @llvm.memcpy({staging}, {} {}, i64 {length}, i1 0)",
@@ -285,6 +285,7 @@ fn programs(count: usize) -> Batch {
         let object = rng.choice(OBJECTS).unwrap();
         let mut body = body(&mut rng, &helpers, &[(GLOBAL, "%a.at", 128)]);
         let object = body.define("ptr", 128, format!("alloca {object}, align 8"));
+        body.emit(format!("call void @llvm.lifetime.start(ptr {object})"));
         body.emit(format!("call void @llvm.memcpy(ptr {object}, {GLOBAL} %a.at, i64 128, i1 0)"));
         body.statements(16, 0);
         for (ty, name) in [("ptr", &*object), (GLOBAL, "%a.at")] {

@@ -26,9 +26,9 @@ impl<'ir> Layouts<'ir> {
         self.device_alignment(ty).is_none() && ty.is_sized() && !has_no_fixed_bytes(ty)
     }
 
-    /// As [`must_change`](Self::must_change), or the type holds a pointer. The back end gives a slot or a GEP of
-    /// such a type another one when it sees how that pointer is used, and with it another size.
-    pub fn is_unsafe_in_code(&mut self, ty: Type<'ir>) -> bool {
+    /// As [`must_change`](Self::must_change), or the type holds a pointer. The back end retypes the base
+    /// of a GEP over such a type when it sees how the pointer is used, and so can change the size of a stack slot.
+    pub fn cannot_index(&mut self, ty: Type<'ir>) -> bool {
         self.must_change(ty) || (self.holds_pointer(ty) && !has_no_fixed_bytes(ty))
     }
 

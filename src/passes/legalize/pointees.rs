@@ -14,8 +14,22 @@ pub fn settle(module: Module<'_>) {
             calls.for_each(|user| point_to_bytes(Use { user, index: 0 }));
         }
     }
-    for user in module.instructions().filter(|it| matches!(it.opcode(), Some(Opcode::Ret | Opcode::Phi))) {
-        (0..user.operand_count()).for_each(|index| point_to_bytes(Use { user, index }));
+    for user in module.instructions() {
+        if matches!(user.opcode(), Some(Opcode::Ret | Opcode::Phi)) {
+            (0..user.operand_count()).for_each(|index| point_to_bytes(Use { user, index }));
+        } else if let Some(index) = user.address_index().filter(|_| user.accessed_type().is_pointer()) {
+            shield(Use { user, index });
+        }
+    }
+}
+
+/// The back end retypes an address after the pointer that is kept there. That would shrink a stack slot, or change
+/// the stride of a GEP, with no error. An empty step that nothing else uses can have any type.
+fn shield(slot: Use<'_>) {
+    let address = slot.user.operand(slot.index);
+    if !(is_byte_step(address) && address.is_instruction() && address.operand(1).is_zero() && address.uses().len() == 1)
+    {
+        insert_empty_step(slot);
     }
 }
 
@@ -28,9 +42,13 @@ fn takes_bytes(symbol: &str) -> bool {
 
 fn point_to_bytes(slot: Use<'_>) {
     let pointer = slot.user.operand(slot.index);
-    if !pointer.ty().is_pointer() || is_byte_step(pointer) {
-        return;
+    if pointer.ty().is_pointer() && !is_byte_step(pointer) {
+        insert_empty_step(slot);
     }
+}
+
+fn insert_empty_step(slot: Use<'_>) {
+    let pointer = slot.user.operand(slot.index);
     // A stand-in keeps the builder from folding the step away.
     let builder = Builder::for_use(slot);
     let stand_in = builder.freeze(pointer);
@@ -39,5 +57,5 @@ fn point_to_bytes(slot: Use<'_>) {
 }
 
 fn is_byte_step(pointer: Value<'_>) -> bool {
-    pointer.is(Opcode::Gep) && pointer.element_type().int_bits() == Some(8)
+    pointer.is(Opcode::Gep) && pointer.operand_count() == 2 && pointer.element_type().int_bits() == Some(8)
 }

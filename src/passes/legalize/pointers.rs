@@ -1,13 +1,9 @@
 //! Operations on pointers that the back end or IGC does not take.
 
-use super::{Access, is_plain_access};
 use crate::{
-    ir::{Builder, Function, Linkage, Map, Module, Opcode, Set, Slot, Type, Use, Value},
+    ir::{Builder, Function, Linkage, Map, Module, Opcode, Set, Slot, Use, Value},
     space::Space,
 };
-
-/// Stands for `!nonnull`, which only a load can have.
-const NOT_NULL: &str = "xelower.nonnull";
 
 pub fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
     match instruction.opcode()? {
@@ -18,34 +14,12 @@ pub fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
                 [0, 1].map(|at| builder.reinterpret(instruction.operand(at), builder.context().int(64)));
             Some(builder.compare(instruction.int_predicate(), left, right))
         }
-        // The back end takes the element type of an address from the pointer that is stored there, and may change
-        // the size of a stack slot or the stride of a GEP to match. Memory holds integers instead.
-        Opcode::Load if instruction.ty().is_pointer() && is_plain_access(instruction) => {
-            let builder = &Builder::before(instruction);
-            let address = Access { builder, whole: instruction }.load(address_type(builder, instruction), 0);
-            let pointer = builder.reinterpret(address, instruction.ty());
-            if instruction.has_metadata("nonnull") {
-                pointer.mark(NOT_NULL);
-            }
-            Some(pointer)
-        }
-        Opcode::Store if instruction.operand(0).ty().is_pointer() && is_plain_access(instruction) => {
-            let (builder, pointer) = (&Builder::before(instruction), instruction.operand(0));
-            Some(
-                Access { builder, whole: instruction }
-                    .store(builder.reinterpret(pointer, address_type(builder, pointer)), 0),
-            )
-        }
         Opcode::PtrToAddr => {
             Some(Builder::before(instruction).cast(Opcode::PtrToInt, instruction.operand(0), instruction.ty()))
         }
         Opcode::BitCast if instruction.ty() == instruction.operand(0).ty() => Some(instruction.operand(0)),
         _ => None,
     }
-}
-
-fn address_type<'ir>(builder: &Builder<'ir>, pointer: Value<'ir>) -> Type<'ir> {
-    builder.context().int(8 * builder.module().size_of(pointer.ty()) as u32)
 }
 
 /// Null is null in every space, also where SPIR-V has no cast between the two.
@@ -108,7 +82,6 @@ fn brings_null(value: Value<'_>) -> bool {
         Some(Opcode::Phi | Opcode::Select) => value.operands().any(|it| it.ty() == value.ty() && it.is_zero()),
         Some(Opcode::Alloca | Opcode::Gep) => false,
         Some(Opcode::Call) => !value.has_attribute(Slot::Return, "nonnull"),
-        Some(Opcode::IntToPtr) => !value.has_metadata(NOT_NULL),
         Some(_) => !value.has_metadata("nonnull"),
         None => {
             let function = value.function();

@@ -44,11 +44,13 @@ fn retype_slot<'ir>(layouts: &mut Layouts<'ir>, slot: Value<'ir>) {
     let Some(elements) = count.as_unsigned() else { return };
     let ty = if elements == 1 { ty } else { ty.array(elements) };
     slot.set_operand(0, ty.context().int(32).constant(1));
-    slot.set_element_type(if layouts.is_unsafe_in_code(ty) { layouts.words(ty, alignment) } else { ty });
+    slot.set_element_type(if ty.is_pointer() || layouts.must_change(ty) { layouts.words(ty, alignment) } else { ty });
     if alignment <= LARGEST_ALIGNMENT {
         return;
     }
     slot.aligned(LARGEST_ALIGNMENT);
+    let is_marker = |user: &Value<'_>| user.called_intrinsic().is_some_and(|name| name.starts_with("llvm.lifetime."));
+    slot.uses().into_iter().map(|used| used.user).filter(is_marker).for_each(Value::erase);
     if address_is_seen(slot) {
         let (uses, builder) = (slot.uses(), Builder::after(slot));
         let word = builder.context().int(64);
@@ -81,7 +83,7 @@ fn needs_bytes<'ir>(layouts: &mut Layouts<'ir>, gep: Value<'ir>) -> bool {
         }
         ty = ty.member(index.as_unsigned().unwrap_or(0));
     }
-    layouts.is_unsafe_in_code(gep.element_type())
+    layouts.cannot_index(gep.element_type())
 }
 
 fn in_bytes<'ir>(module: Module<'ir>, gep: Value<'ir>) -> Value<'ir> {

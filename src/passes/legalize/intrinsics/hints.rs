@@ -8,8 +8,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "donothing",
     "sideeffect",
     "fake.use",
-    "lifetime.start",
-    "lifetime.end",
     "invariant.start",
     "invariant.end",
     "noalias.scope.decl",
@@ -39,6 +37,11 @@ const IDENTITIES: &[&str] = &[
 /// Whether LLVM's `lower-constant-intrinsics` has work with this function.
 pub fn needs_folding(symbol: &str) -> bool {
     symbol.starts_with("llvm.objectsize.") || symbol.starts_with("llvm.is.constant.")
+}
+
+/// IGC shares registers between stack slots by these markers. SPIR-V has them only for a slot itself.
+pub fn is_stray_lifetime(name: &str, call: Value<'_>) -> bool {
+    name.starts_with("lifetime.") && !call.arguments().last().is_some_and(|pointer| pointer.is(Opcode::Alloca))
 }
 
 pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Option<Value<'ir>> {

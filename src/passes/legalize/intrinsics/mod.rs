@@ -32,6 +32,9 @@ fn expand_call<'ir>(name: &str, call: Value<'ir>) -> Option<Value<'ir>> {
     if let Some(operation) = memory::Operation::of_intrinsic(name) {
         return memory::mend(operation, name, call);
     }
+    if hints::is_stray_lifetime(name, call) {
+        return Some(call);
+    }
     if legal::is_native_intrinsic(name, call.ty()) {
         return None;
     }
