@@ -30,7 +30,7 @@ pub fn in_first_work_item<'ir>(
     let builder = Builder::before(point);
     builder.hoist_static_allocas();
     let [x, y, z] = [0, 1, 2].map(|axis| local_id(&builder, axis));
-    let is_first = builder.is_zero(builder.or(x, builder.or(y, z)));
+    let is_first = builder.is_zero(builder.or(builder.or(x, y), z));
 
     let entry = kernel.entry();
     let end = Block::split_off_tail(point, &format!("{name}.end"));
