@@ -29,6 +29,9 @@ pub struct Options {
     pub bindless_images: bool,
     /// Give every kernel a last argument, a buffer in which it reports a panic.
     pub panic_status: bool,
+    /// The bytes of private memory for the stack of each group of recursive functions. `None` means 16 KiB, or
+    /// enough for 32 nested calls if that is more.
+    pub recursion_stack: Option<u32>,
     /// Record the strategy of each atomic in [`Report::atomics`](crate::Report::atomics).
     pub explain: bool,
 }
@@ -138,6 +141,14 @@ pub(crate) const SETTINGS: &[Setting] = &[
         name: "panic-status",
         help: "Give every kernel a last argument, a buffer in which it reports a panic",
         kind: SettingKind::Switch(|options| &mut options.panic_status),
+    },
+    Setting {
+        name: "recursion-stack",
+        help: "The private memory for each recursion [default: 16384, or enough for 32 nested calls]",
+        kind: SettingKind::Value("BYTES", |options, text| {
+            let bytes = text.parse().map_err(|_| format!("`{text}` is not a number of bytes"));
+            bytes.map(|bytes| options.recursion_stack = Some(bytes))
+        }),
     },
     Setting {
         name: "bindless-images",

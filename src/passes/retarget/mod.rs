@@ -7,14 +7,16 @@
 //! 2. Each panic is cut off where it starts, so that the code that formats its message is dead.
 //! 3. Indirect calls become direct. With that code gone they have few targets, and the call graph is then exact.
 //! 4. The module gets the device's triple, layout and address spaces.
-//! 5. A work-item that stops returns through all its callers.
-//! 6. Kernels get code for the initialisers that the device cannot load.
+//! 5. Recursion becomes a loop.
+//! 6. A work-item that stops returns through all its callers.
+//! 7. Kernels get code for the initialisers that the device cannot load.
 //!
 //! An OpenCL module has little for these steps to do, and usually comes out as it went in.
 
 mod barriers;
 mod control_flow;
 mod initializers;
+mod recursion;
 mod rejoin;
 mod relative_tables;
 mod stops;
@@ -38,12 +40,16 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     }
     relative_tables::make_absolute(module);
     indirect_calls::make_direct_with(module, session, OnUnknown::Trap);
-    // An indirect call may have led to a stop, or got one.
-    stops::cut(module, session);
     if unprotected {
         rejoin::rejoin_copied_barriers(module, session);
     }
     flat_pointers::move_to_device(module, session);
+    // For an OpenCL module on a GPU, recursion is up to IGC.
+    if is_flat || session.options.portable {
+        recursion::eliminate(module, session);
+    }
+    // The steps above add stops, and an indirect call may have led to one.
+    stops::cut(module, session);
     stops::propagate(module, session);
     initializers::run_at_entry(module, session);
 }

@@ -14,7 +14,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{barriers::Waiting, control_flow::Predecessors};
+use super::{
+    barriers::Waiting,
+    control_flow::{Predecessors, distant_uses, pass_through_memory},
+};
 use crate::{
     ir::{Block, Builder, Function, Map, Module, Opcode, Set, Value},
     mangling::base_name,
@@ -137,21 +140,10 @@ fn join<'ir>(copies: &[Value<'ir>], varying: &mut Set<Value<'ir>>) -> Value<'ir>
 
 /// Mends dominance. The pipeline's `mem2reg` turns the slots back into values.
 fn pass_values_through_slots(function: Function<'_>) {
-    for value in function.instructions().into_iter().filter(|value| value.block() != function.entry()) {
-        let mut distant = value.uses();
-        distant.retain(|&slot| Builder::for_use(slot).block() != value.block());
-        if distant.is_empty() {
-            continue;
-        }
-        let builder = Builder::after(value);
-        let home = builder.entry_alloca(value.ty(), builder.module().alignment_of(value.ty()));
-        builder.store(value, home);
-        // A phi that lists a block twice must have the same value for it both times.
-        let mut loads = Map::default();
-        for slot in distant {
-            let builder = Builder::for_use(slot);
-            let load = *loads.entry((slot.user, builder.block())).or_insert_with(|| builder.load(value.ty(), home));
-            slot.user.set_operand(slot.index, load);
+    for value in function.instructions() {
+        if value.block() != function.entry() && !distant_uses(value).is_empty() {
+            let builder = Builder::after(value);
+            pass_through_memory(value, builder.entry_alloca(value.ty(), builder.module().alignment_of(value.ty())));
         }
     }
 }

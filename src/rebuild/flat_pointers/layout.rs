@@ -18,7 +18,7 @@ const HOST_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
 pub fn adopt_device_layout(module: Module<'_>, origin: Origin, session: &mut Session<'_>) {
     let mut old_layout = module.data_layout();
     if old_layout == DEVICE_LAYOUT || (origin == Origin::Device && old_layout.is_empty()) {
-        return;
+        return module.set_data_layout(DEVICE_LAYOUT);
     }
     let types = types_in_memory(module);
     let measure = |layout: &str| {

@@ -18,7 +18,11 @@ use crate::{
 /// `void (i32 site, i32 line)`, followed by `unreachable`. It exists only while the pass runs.
 const MARKER: &str = "xelower.stop";
 
+/// What a pass calls to stop a work-item whose stack is full. The report gives the name as the cause.
+pub const STACK_OVERFLOW: &str = "stack overflow";
+
 const LIBRARY_STOPS: &[&str] = &[
+    STACK_OVERFLOW,
     "abort",
     "exit",
     "_Exit",
