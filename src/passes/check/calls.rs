@@ -102,7 +102,8 @@ fn how_to_supply(symbol: &str) -> String {
     let hint = match () {
         () if allocates => "the device has no heap, so use arrays of fixed size or a buffer from the host",
         () if is_rust && ["core::", "alloc::", "std::"].iter().any(|library| name.contains(library)) => {
-            "for Rust's own libraries, build with `-Clto=fat --crate-type=staticlib`"
+            "for Rust's own libraries, add a `#[panic_handler]` and build with \
+             `-Clto=fat --crate-type=staticlib --emit=llvm-bc,link`"
         }
         () if builtins::is_opencl_name(symbol) => {
             "an OpenCL builtin needs its mangled name, as in `_Z13get_global_idj`"

@@ -16,6 +16,7 @@
 mod barriers;
 mod control_flow;
 mod initializers;
+mod numeric_pointers;
 mod recursion;
 mod rejoin;
 mod relative_tables;

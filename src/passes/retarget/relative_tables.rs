@@ -1,11 +1,13 @@
 //! For position-independent code, LLVM turns a table of addresses into one of 32-bit distances from the table. On the
 //! device variables can be any distance apart, so this turns it back.
 
-use crate::ir::{Builder, Global, Map, Module, Opcode, Value};
+use crate::ir::{Builder, Function, Global, Map, Module, Opcode, Value};
 
 pub fn make_absolute(module: Module<'_>) {
     let mut absolute = Map::default();
-    for call in module.function("llvm.load.relative.i32").map(|function| function.calls()).unwrap_or_default() {
+    let mut loads = module.declarations();
+    loads.retain(|function| function.intrinsic_name().as_deref() == Some("llvm.load.relative"));
+    for call in loads.into_iter().flat_map(Function::calls) {
         let Some(table) = call.operand(0).as_global() else { continue };
         let Some(addresses) = *absolute.entry(table).or_insert_with(|| table_of_addresses(table)) else { continue };
         let builder = Builder::before(call);
