@@ -79,7 +79,8 @@ fn normalize(mut body: Vec<&str>) -> Vec<String> {
         .filter(|line| !line.is_empty())
         .map(|line| match line.strip_suffix(':') {
             Some(label) => format!("%{label}:"),
-            None => with_opaque_suffixes(line),
+            // IGC's lock set-up calls builtins by a convention that is not their declaration's.
+            None => with_opaque_suffixes(&line.replace("call spir_func ", "call ")),
         })
         .map(|line| {
             // Attribute groups are numbered across the module.
