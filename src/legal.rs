@@ -27,6 +27,9 @@ const OTHER_INTRINSICS: &[&str] =
 
 /// A struct or array value with more numbers and pointers in it than this is not split.
 pub const MOST_LEAVES: u64 = 1 << 16;
+/// The longest vector, and the widest integer, that are split. Some operations on them grow with the square.
+pub const MOST_LANES: u32 = 1 << 12;
+pub const MOST_BITS: u32 = 1 << 13;
 
 /// Whether SPIR-V has arithmetic on integers of this width. It has `i1` too, but only as a truth value.
 pub fn is_machine_width(bits: u32) -> bool {
@@ -53,6 +56,15 @@ pub fn is_native_intrinsic(name: &str, result: Type<'_>) -> bool {
     (on_numbers && is_number(result) && !is_boolean(result))
         || OTHER_INTRINSICS.contains(&name)
         || name.starts_with("spv.")
+}
+
+/// How many numbers, vectors and pointers a struct or an array is made of; 1 for any other type.
+pub fn leaf_count(ty: Type<'_>) -> u64 {
+    match ty.kind() {
+        TypeKind::Array(length) => length.saturating_mul(leaf_count(ty.element())),
+        TypeKind::Struct => ty.parts().into_iter().map(leaf_count).fold(0, u64::saturating_add),
+        _ => 1,
+    }
 }
 
 /// What is wrong with a type, or with any type inside it: of a value, a signature or a variable.
@@ -91,6 +103,9 @@ pub fn obstacle(instruction: Value<'_>) -> Option<Obstacle> {
     let mut types = [instruction.ty()].into_iter().chain(instruction.operands().map(Value::ty)).chain(in_memory);
     if let Some(obstacle) = types.find_map(type_obstacle) {
         return Some(obstacle);
+    }
+    if instruction.operands().chain([instruction]).any(|value| leaf_count(value.ty()) > MOST_LEAVES) {
+        return Obstacle::new("this struct or array is too large to be one value", "copy it with `memcpy`");
     }
     match opcode {
         Call => intrinsic_obstacle(instruction),

@@ -37,3 +37,11 @@ define spir_func {i32, i64} @exported({i32, i64} %pair) {
   %changed = insertvalue {i32, i64} %pair, i32 7, 0
   ret {i32, i64} %changed
 }
+
+; CHECK-LABEL: define spir_kernel void @clears(
+; CHECK: store i32 0
+; CHECK: icmp eq i64 {{.*}}, 100000
+define spir_kernel void @clears(ptr addrspace(1) %data) {
+  store [100000 x float] zeroinitializer, ptr addrspace(1) %data
+  ret void
+}

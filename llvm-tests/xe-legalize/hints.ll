@@ -22,7 +22,8 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %n, i1 %which) {
   call void @llvm.x86.sse2.pause()
   call void (...) @llvm.fake.use(i64 %n)
   %size = call i64 @llvm.objectsize(ptr %slot, i1 false, i1 false, i1 false)
-  %likely = call i64 @llvm.expect(i64 %n, i64 1)
+  %hidden = call i64 asm "", "=r,0"(i64 %n)
+  %likely = call i64 @llvm.expect(i64 %hidden, i64 1)
   %sum = add nsw i64 %likely, %size
   %chosen = select i1 %which, i64 %sum, i64 undef
   %frozen = freeze i64 %chosen

@@ -31,3 +31,13 @@ define spir_kernel void @times(ptr addrspace(1) %out) {
   store i64 %now, ptr addrspace(1) %out
   ret void
 }
+
+; CHECK-DAG: too large to be one value
+; CHECK-DAG: the device has no type `i100000`
+; CHECK-DAG: the device has no type `<100000 x i8>`
+define spir_kernel void @too_large(ptr addrspace(1) %data) {
+  %array = load volatile [100000 x i8], ptr addrspace(1) %data
+  %integer = load volatile i100000, ptr addrspace(1) %data
+  %vector = load volatile <100000 x i8>, ptr addrspace(1) %data
+  ret void
+}

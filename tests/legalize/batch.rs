@@ -42,7 +42,8 @@ impl Batch {
     pub fn case(&mut self, operands: &[Ty], result: Ty, body: &str) -> &mut Self {
         let mut body = body.replace('$', &operands[0].to_string()).replace(';', "\n ");
         // What the spare bits of a stored byte hold is not defined.
-        let stored = if result.bits() % 8 == 0 { result } else { result.of(int(result.bits().next_multiple_of(8))) };
+        let stored =
+            if result.bits().is_multiple_of(8) { result } else { result.of(int(result.bits().next_multiple_of(8))) };
         let (opcode, input, output) =
             (if stored == result { "bitcast" } else { "zext" }, self.input_bytes, self.output_bytes);
         write!(body, "\n  %stored = {opcode} {result} %r to {stored}").unwrap();

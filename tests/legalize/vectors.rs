@@ -16,13 +16,19 @@ fn across_lanes(batch: &mut Batch, rng: &mut Rng, ty: Ty) {
     batch.case(&[ty, ty, mask], ty, &format!("%r = select {mask} %c, $ %a, $ %b"));
     batch.case(&[ty, ty, BOOL], ty, "%r = select i1 %c, $ %a, $ %b");
     batch.case(&[ty], ty, "%r = call $ @llvm.vector.reverse($ %a)");
+    let last =
+        format!("%r = call {element} @llvm.experimental.vector.extract.last.active($ %a, {mask} %b, {element} %c)");
+    if ty.bits() == 16 {
+        batch.case(&[ty, mask, element], element, &last);
+        batch.case(&[mask], int(32), "%r = call i32 @llvm.experimental.cttz.elts($ %a, i1 false)");
+    }
     for length in [1, 4, 7] {
         let picks: Vec<_> = (0..length).map(|_| format!("i32 {}", rng.u32(..2 * lanes))).collect();
         let body = format!("%r = shufflevector $ %a, $ %b, <{length} x i32> <{}>", picks.join(", "));
         batch.case(&[ty, ty], element.times(length), &body);
     }
     let total = lanes * ty.bits();
-    let regrouped = [1, 8, 32].into_iter().filter(|bits| total % bits == 0 && total / bits <= 48);
+    let regrouped = [1, 8, 32].into_iter().filter(|&bits| total.is_multiple_of(bits) && total / bits <= 48);
     for other in regrouped.map(|bits| int(bits).times(total / bits)).chain([int(total)]) {
         batch.case(&[ty], other, &format!("%r = bitcast $ %a to {other}"));
         batch.case(&[other], ty, &format!("%r = bitcast $ %a to {ty}"));
@@ -64,7 +70,8 @@ fn masked_memory(batch: &mut Batch, ty: Ty) {
 
 fn shapes() -> Batch {
     let (mut batch, mut rng) = (Batch::default(), Rng::with_seed(seed()));
-    let integers = [(1, 3), (1, 16), (1, 32), (5, 4), (8, 3), (8, 16), (8, 32), (16, 6), (32, 1), (64, 8), (128, 2)];
+    let integers =
+        [(1, 3), (1, 16), (1, 32), (5, 4), (8, 3), (8, 16), (8, 32), (16, 4), (16, 6), (32, 1), (64, 8), (128, 2)];
     let all = integers.map(|(bits, lanes)| int(bits).times(lanes)).into_iter().chain([FLOAT.times(4), FLOAT.times(5)]);
     all.for_each(|ty| across_lanes(&mut batch, &mut rng, ty));
     [int(16).times(4), FLOAT.times(5)].into_iter().for_each(|ty| masked_memory(&mut batch, ty));

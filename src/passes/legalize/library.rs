@@ -125,7 +125,9 @@ fn runtime<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir
         ("udivmod" | "divmod", "iiip") if is_uniform => {
             let quotient = binary(if operation == "divmod" { Opcode::SDiv } else { Opcode::UDiv })?;
             let remainder = builder.sub(first, builder.mul(quotient, arguments[1]));
-            builder.if_then(builder.is_not_zero(arguments[2]), || drop(builder.store(remainder, arguments[2])));
+            builder.if_then(builder.is_not_zero(arguments[2]), || {
+                builder.store(remainder, arguments[2]);
+            });
             Some(quotient)
         }
         ("float", "fi") => Some(builder.cast(Opcode::SiToFp, first, ty)),
@@ -142,7 +144,9 @@ fn strings<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir
     let gives_target = arguments.first().is_some_and(|target| target.ty() == call.ty());
     let length = || builder.resize(arguments[2], word, false);
     match (name, shape) {
-        ("memcpy", "pppi") if gives_target => drop(builder.copy_bytes((arguments[0], 1), (arguments[1], 1), length())),
+        ("memcpy", "pppi") if gives_target => {
+            builder.copy_bytes((arguments[0], 1), (arguments[1], 1), length());
+        }
         ("memset", "ppii") if gives_target => {
             memory::fill(builder, (arguments[0], 1), builder.resize(arguments[1], byte, false), length(), false);
         }

@@ -50,7 +50,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     storage::retype(module, fp64);
     pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
-    rewrite_each(module, fold_constant_cast);
+    rewrite_each(module, fold_constants);
     expand_constant_expressions(module);
     module.definitions().into_iter().for_each(control_flow::mend);
     pointees::settle(module);
@@ -66,11 +66,18 @@ fn expand_constant_expressions(module: Module<'_>) {
     }
 }
 
-/// The back end mistypes an extension of a truncated constant.
-fn fold_constant_cast(cast: Value<'_>) -> Option<Value<'_>> {
-    let is_foldable =
-        cast.is(Opcode::Trunc) && cast.operand(0).is_constant() && !cast.operand(0).is_constant_expression();
-    is_foldable.then(|| Builder::before(cast).resize(cast.operand(0), cast.ty(), false))
+/// The back end folds these itself, and then mistypes an extension of the truncated result.
+fn fold_constants(instruction: Value<'_>) -> Option<Value<'_>> {
+    let opcode = instruction.opcode().filter(|&opcode| opcode.is_integer_binary() || opcode.is_cast())?;
+    (opcode != Opcode::IntToPtr && instruction.operands().all(|operand| operand.constant_words().is_some())).then(
+        || {
+            let (builder, first) = (Builder::before(instruction), instruction.operand(0));
+            match opcode.is_cast() {
+                true => builder.cast(opcode, first, instruction.ty()),
+                false => builder.binary(opcode, first, instruction.operand(1)),
+            }
+        },
+    )
 }
 
 /// Replaces each instruction for which `rewrite` builds another value.

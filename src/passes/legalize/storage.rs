@@ -18,7 +18,7 @@ pub fn retype(module: Module<'_>, fp64: bool) {
                 instruction.replace_with(in_bytes(module, instruction));
             }
             Some(Opcode::Load | Opcode::Store) => {
-                drop(instruction.aligned(instruction.alignment().min(LARGEST_ALIGNMENT)))
+                instruction.aligned(instruction.alignment().min(LARGEST_ALIGNMENT));
             }
             Some(Opcode::Call) => retype_arguments(&mut layouts, instruction),
             _ => {}

@@ -55,11 +55,16 @@ pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Opti
     }
 }
 
-/// Rust's `black_box` and C's compiler barrier are assembly with no instruction and no result.
+/// Rust's `black_box` and C's compiler barriers are assembly with no instruction. A result is the one operand.
 pub fn remove_empty_assembly(module: Module<'_>) {
-    for call in module.instructions().filter(|it| it.is(Opcode::Call) && it.ty().is_void()) {
-        if call.called_value().inline_asm_text().is_some_and(|text| matches!(text.trim(), "" | "pause")) {
-            call.erase();
+    for call in module.instructions().filter(|it| it.is(Opcode::Call)) {
+        if !call.called_value().inline_asm_text().is_some_and(|text| matches!(text.trim(), "" | "pause")) {
+            continue;
+        }
+        match call.arguments()[..] {
+            _ if call.ty().is_void() => call.erase(),
+            [operand] if operand.ty() == call.ty() => call.replace_with(operand),
+            _ => {}
         }
     }
 }

@@ -65,7 +65,9 @@ pub fn fill<'ir>(
     volatile: bool,
 ) {
     let store_each = |start, count: Value<'ir>, value: Value<'ir>| {
-        let store = |index| drop(builder.store(value, builder.gep(value.ty(), start, &[index])).volatile(volatile));
+        let store = |index| {
+            builder.store(value, builder.gep(value.ty(), start, &[index])).volatile(volatile);
+        };
         match count.as_unsigned() {
             Some(count @ ..=MOST_UNROLLED) => (0..count).for_each(|index| store(builder.int(64, index))),
             _ => builder.for_each_index(count, store),

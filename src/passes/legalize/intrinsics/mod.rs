@@ -21,11 +21,15 @@ pub fn expand(module: Module<'_>) {
     for function in module.declarations() {
         let Some(name) = function.intrinsic_name() else { continue };
         let name = name.trim_start_matches("llvm.").trim_start_matches("experimental.");
-        let is_scalable = |ty: Type<'_>| ty.kind() == TypeKind::Other && legal::type_obstacle(ty).is_some();
-        if !function.signature().parts().into_iter().any(is_scalable) {
+        if function.signature().parts().into_iter().all(can_be_split) {
             replace_calls(function, |call| expand_call(name, call));
         }
     }
+}
+
+fn can_be_split(ty: Type<'_>) -> bool {
+    let is_scalable = ty.kind() == TypeKind::Other && legal::type_obstacle(ty).is_some();
+    !is_scalable && ty.lanes() <= Some(legal::MOST_LANES) && ty.scalar().int_bits() <= Some(legal::MOST_BITS)
 }
 
 fn expand_call<'ir>(name: &str, call: Value<'ir>) -> Option<Value<'ir>> {

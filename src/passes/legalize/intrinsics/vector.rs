@@ -14,8 +14,21 @@ pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Opti
         return masked(builder, operation, call);
     }
     let (ty, arguments) = (call.ty(), call.arguments());
-    let count = u64::from(ty.lanes()?);
     let lane = |vector: usize, lane: u64| builder.extract(arguments[vector], lane);
+    let lanes_of_first = || 0..arguments[0].ty().member_count();
+    match name {
+        "cttz.elts" => {
+            let pick = |later, at| builder.select(builder.is_not_zero(lane(0, at)), ty.constant(at), later);
+            return Some(lanes_of_first().rev().fold(ty.constant(lanes_of_first().end), pick));
+        }
+        "vector.extract.last.active" => {
+            return Some(
+                lanes_of_first().fold(arguments[2], |earlier, at| builder.select(lane(1, at), lane(0, at), earlier)),
+            );
+        }
+        _ => {}
+    }
+    let count = u64::from(ty.lanes()?);
     let each = |make: &dyn Fn(u64) -> Value<'ir>| Some(builder.assemble(ty, &(0..count).map(make).collect::<Vec<_>>()));
     match name {
         "vector.reverse" => each(&|at| lane(0, count - 1 - at)),
@@ -29,6 +42,10 @@ pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Opti
             let inserted = start..start + arguments[1].ty().member_count();
             each(&|at| if inserted.contains(&at) { lane(1, at - start) } else { lane(0, at) })
         }
+        "vector.partial.reduce.add" => each(&|at| {
+            let addends = (at..arguments[1].ty().member_count()).step_by(count as usize);
+            addends.fold(lane(0, at), |sum, at| builder.add(sum, lane(1, at)))
+        }),
         "stepvector" => each(&|at| ty.element().constant(at)),
         "get.active.lane.mask" => {
             let left = on_scalars(builder, "usub.sat", &[arguments[1], arguments[0]], arguments[0].ty())?[0];

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{Site, Splitter};
 use crate::{
     ir::{Builder, Module, Opcode, Type, TypeKind, Value},
-    legal::MOST_LEAVES,
-    passes::legalize::Access,
+    legal::{MOST_LEAVES, leaf_count},
+    passes::legalize::{Access, intrinsics::memory::fill},
 };
 
 pub struct Aggregates;
@@ -28,6 +28,10 @@ impl Splitter for Aggregates {
         builder.assemble(ty, &(0..ty.member_count()).map(member).collect::<Vec<_>>())
     }
 
+    fn also_lowers(&self, instruction: Value<'_>) -> bool {
+        clears_much(instruction)
+    }
+
     fn lower<'ir>(&self, site: &Site<'_, 'ir, Self>, instruction: Value<'ir>) -> Option<Vec<Value<'ir>>> {
         let (module, first) = (site.builder.module(), instruction.operand(0));
         let access = Access { builder: &site.builder, whole: instruction };
@@ -42,6 +46,17 @@ impl Splitter for Aggregates {
             Opcode::Load => {
                 offsets(module, instruction.ty()).into_iter().map(|(ty, offset)| access.load(ty, offset)).collect()
             }
+            Opcode::Store if clears_much(instruction) => {
+                let (target, size) = ((instruction.operand(1), instruction.alignment()), module.size_of(first.ty()));
+                fill(
+                    &site.builder,
+                    target,
+                    site.builder.int(8, 0),
+                    site.builder.int(64, size),
+                    instruction.is_volatile(),
+                );
+                Vec::new()
+            }
             Opcode::Store => {
                 for (&part, (_, offset)) in site.parts(first).iter().zip(offsets(module, first.ty())) {
                     if !part.is_undefined() {
@@ -53,6 +68,11 @@ impl Splitter for Aggregates {
             _ => return None,
         })
     }
+}
+
+/// Whether this stores so many zeros that a loop is better.
+fn clears_much(store: Value<'_>) -> bool {
+    store.is(Opcode::Store) && store.operand(0).is_zero() && leaf_count(store.operand(0).ty()) > 64
 }
 
 /// Walks anything that has the shape of an aggregate type, and lists its leaves in order.
@@ -72,14 +92,6 @@ fn leaves<'ir, T>(root: T, type_of: impl Fn(&T) -> Type<'ir>, member: impl Fn(&T
 
 fn offsets<'ir>(module: Module<'ir>, ty: Type<'ir>) -> Vec<(Type<'ir>, u64)> {
     leaves((ty, 0), |node| node.0, |&(ty, start), index| (ty.member(index), start + module.member_offset(ty, index)))
-}
-
-fn leaf_count(ty: Type<'_>) -> u64 {
-    match ty.kind() {
-        TypeKind::Array(length) => length.saturating_mul(leaf_count(ty.element())),
-        TypeKind::Struct => ty.parts().into_iter().map(leaf_count).fold(0, u64::saturating_add),
-        _ => 1,
-    }
 }
 
 /// Which leaves belong to the member at the end of `path`.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Type, Value},
-    legal::is_number,
+    legal::{MOST_BITS, is_number},
     passes::legalize::{Access, is_plain_access, rebuilt, width},
 };
 
@@ -15,7 +15,7 @@ pub struct Integers;
 
 impl Splitter for Integers {
     fn part_types<'ir>(&self, ty: Type<'ir>) -> Option<Vec<Type<'ir>>> {
-        (ty.int_bits().is_some() && !is_number(ty)).then(|| limb_types(ty))
+        (ty.int_bits().is_some_and(|bits| bits <= MOST_BITS) && !is_number(ty)).then(|| limb_types(ty))
     }
 
     fn take_apart<'ir>(&self, builder: &Builder<'ir>, whole: Value<'ir>) -> Vec<Value<'ir>> {
@@ -37,6 +37,9 @@ impl Splitter for Integers {
     fn lower<'ir>(&self, site: &Site<'_, 'ir, Self>, instruction: Value<'ir>) -> Option<Vec<Value<'ir>>> {
         use Opcode::*;
         let (builder, ty, opcode) = (&site.builder, instruction.ty(), instruction.opcode()?);
+        if instruction.operands().chain([instruction]).any(|value| value.ty().int_bits() > Some(MOST_BITS)) {
+            return None;
+        }
         let (first, word) = (instruction.operand(0), builder.context().int(64));
         let sized = |value: Value<'ir>| Arithmetic { builder, bits: width(value) };
         let resized = |value: Value<'ir>, to, signed| sized(value).resize(&site.parts(value), to, signed);
@@ -97,7 +100,7 @@ fn load<'ir>(access: &Access<'_, 'ir>, arithmetic: &Arithmetic<'_, 'ir>) -> Vec<
         let piece = access.builder.resize(access.load(ty, offset.into()), limb.ty(), false);
         *limb = arithmetic.limb(Opcode::Or, *limb, arithmetic.shift_limb(Opcode::Shl, piece, offset % 8 * 8));
     }
-    if arithmetic.bits % 8 == 0 { limbs } else { arithmetic.wrapped(&limbs) }
+    if arithmetic.bits.is_multiple_of(8) { limbs } else { arithmetic.wrapped(&limbs) }
 }
 
 fn store<'ir>(access: &Access<'_, 'ir>, arithmetic: &Arithmetic<'_, 'ir>, limbs: &[Value<'ir>]) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Site, Splitter};
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Type, Value},
-    legal::{is_boolean, is_number},
+    legal::{MOST_LANES, is_boolean, is_number},
     passes::legalize::{Access, is_plain_access, rebuilt},
 };
 
@@ -14,7 +14,9 @@ pub struct Vectors;
 
 impl Splitter for Vectors {
     fn part_types<'ir>(&self, ty: Type<'ir>) -> Option<Vec<Type<'ir>>> {
-        ty.lanes().filter(|_| !is_number(ty)).map(|lanes| vec![ty.element(); lanes as usize])
+        ty.lanes()
+            .filter(|&lanes| !is_number(ty) && lanes <= MOST_LANES)
+            .map(|lanes| vec![ty.element(); lanes as usize])
     }
 
     fn take_apart<'ir>(&self, builder: &Builder<'ir>, whole: Value<'ir>) -> Vec<Value<'ir>> {
@@ -46,6 +48,9 @@ impl Splitter for Vectors {
     fn lower<'ir>(&self, site: &Site<'_, 'ir, Self>, instruction: Value<'ir>) -> Option<Vec<Value<'ir>>> {
         use Opcode::*;
         let (builder, ty, opcode) = (&site.builder, instruction.ty(), instruction.opcode()?);
+        if instruction.operands().chain([instruction]).any(|value| value.ty().lanes() > Some(MOST_LANES)) {
+            return None;
+        }
         let operand = |index| lanes(site, instruction.operand(index));
         let result = match opcode {
             ExtractElement => vec![extract(builder, &operand(0), instruction.operand(1))],
@@ -145,7 +150,7 @@ fn regroup<'ir>(builder: &Builder<'ir>, lanes: &[Value<'ir>], to: Type<'ir>) -> 
 
 fn load<'ir>(access: &Access<'_, 'ir>, ty: Type<'ir>) -> Vec<Value<'ir>> {
     let (bits, count) = (lane_bits(access.builder, ty.element()), ty.member_count());
-    if bits % 8 != 0 {
+    if !bits.is_multiple_of(8) {
         return regroup(access.builder, &[access.load(ty.context().int((bits * count) as u32), 0)], ty);
     }
     (0..count).map(|lane| access.load(ty.element(), lane * bits / 8)).collect()
@@ -153,7 +158,7 @@ fn load<'ir>(access: &Access<'_, 'ir>, ty: Type<'ir>) -> Vec<Value<'ir>> {
 
 fn store<'ir>(access: &Access<'_, 'ir>, lanes: &[Value<'ir>]) {
     let bits = lane_bits(access.builder, lanes[0].ty());
-    if bits % 8 != 0 {
+    if !bits.is_multiple_of(8) {
         let packed = access.builder.context().int(bits as u32 * lanes.len() as u32);
         access.store(regroup(access.builder, lanes, packed)[0], 0);
         return;
