@@ -6,10 +6,10 @@ use xelower::{
     Device, Options, emit,
     inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module},
 };
-use xelower_harness::{Launch, Program, Result};
+use xelower_harness::{Launch, Program, Result, Xelower};
 
 fn parse<'ir>(context: &'ir Context, text: &str) -> Module<'ir> {
-    let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "test");
+    let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "input");
     context.create_module_from_ir(buffer).unwrap()
 }
 
@@ -51,6 +51,23 @@ fn threads_with_a_context_each_get_what_one_thread_gets() -> Result<()> {
     });
     let launch = Launch::new("count").buffer(&[0i32]).global_size([100]);
     assert_eq!(Program::build(&expected[7])?.run(&launch)?.buffer::<i32>(0), [700]);
+    Ok(())
+}
+
+/// LLVM's back end remembers the ids of blocks by the address of their function, from one module to the next.
+#[test]
+fn a_module_gets_the_same_spirv_whatever_was_compiled_before() -> Result<()> {
+    let module = |kernels: usize| {
+        let kernel = |index| counter(index).replace("@count", &format!("@count{index}"));
+        let kernels: String =
+            (0..kernels).map(|index| kernel(index).replace("target triple = \"spirv64\"", "")).collect();
+        format!("target triple = \"spirv64\"{kernels}")
+    };
+    let command = Xelower::new(env!("CARGO_BIN_EXE_xelower"));
+    let expected: Vec<_> = (1..6).map(|size| command.spirv(module(size), &["--portable"])).collect::<Result<_>>()?;
+    for size in (1..6).cycle().take(100) {
+        assert!(compile(&module(size), &Options::portable()) == expected[size - 1], "{size} kernels");
+    }
     Ok(())
 }
 

@@ -7,8 +7,8 @@ use std::{
 
 use inkwell::{
     OptimizationLevel,
-    llvm_sys::{LLVMDiagnosticSeverity, core::*, prelude::LLVMDiagnosticInfoRef},
-    targets::{CodeModel, FileType, RelocMode, Target},
+    llvm_sys::{LLVMDiagnosticSeverity, core::*, prelude::*, target_machine::LLVMTargetMachineRef},
+    targets::{CodeModel, RelocMode, Target},
 };
 
 use super::{Context, Module, c_string, take_message};
@@ -16,6 +16,7 @@ use super::{Context, Module, c_string, take_message};
 // SAFETY: each declaration repeats the signature of its definition in `shim/backend.cpp`.
 unsafe extern "C" {
     fn xe_initialize_spirv();
+    fn xe_emit_spirv(machine: LLVMTargetMachineRef, module: LLVMModuleRef) -> LLVMMemoryBufferRef;
     fn xe_set_llvm_option(name: *const c_char, value: *const c_char) -> bool;
 }
 
@@ -43,11 +44,20 @@ pub fn compile_to_spirv(module: &inkwell::module::Module<'_>, extensions: &[Stri
         .create_target_machine(&triple, "", "", OptimizationLevel::None, RelocMode::Default, CodeModel::Default)
         .ok_or("it has no target machine for this triple")?;
     let context = Module::from_inkwell(module).context();
-    let buffer = context.catching_errors(|| machine.write_to_memory_buffer(module, FileType::Object))?;
-    let buffer = buffer.map_err(|cause| cause.to_string())?;
-    // inkwell counts the zero byte that follows the buffer.
-    let bytes = buffer.as_slice();
-    Ok(bytes[..bytes.len() / 4 * 4].to_vec())
+    let emit = || take_buffer(ffi!(xe_emit_spirv(machine.as_mut_ptr(), module.as_mut_ptr())));
+    context.catching_errors(emit)?.ok_or("it cannot write an object file".into())
+}
+
+/// Copies and frees a buffer that LLVM allocated for the caller, if there is one.
+pub(super) fn take_buffer(buffer: LLVMMemoryBufferRef) -> Option<Vec<u8>> {
+    if buffer.is_null() {
+        return None;
+    }
+    let (start, length) = (ffi!(LLVMGetBufferStart(buffer)), ffi!(LLVMGetBufferSize(buffer)));
+    // SAFETY: the buffer holds that many bytes until it is freed below.
+    let bytes = unsafe { std::slice::from_raw_parts(start.cast::<u8>(), length) }.to_vec();
+    ffi!(LLVMDisposeMemoryBuffer(buffer));
+    Some(bytes)
 }
 
 impl Context<'_> {
