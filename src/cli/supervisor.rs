@@ -48,7 +48,7 @@ enum Ending {
 pub fn run(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Products, Failure> {
     let first_stage = Stage {
         activity: "starting".into(),
-        time_limit: limits::reading_time(inputs.iter().map(Vec::len).sum()),
+        time_limit: limits::reading_time(inputs.iter().map(Vec::len).sum()).max(job.timeout.unwrap_or_default()),
         remedy: "check the limits on memory and processes".into(),
     };
     let watched = start(job, inputs).map(|pipes| (watch(&pipes.events, first_stage), pipes));
