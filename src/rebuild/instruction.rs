@@ -203,7 +203,7 @@ pub fn apply<'ir>(instruction: Value<'ir>, old_types: &[Type<'ir>], operands: &[
     // A promise about overflow or lost bits holds in another space or on more lanes, but not in fewer bits.
     let breaks_promise =
         |(old, new)| bits(new) < bits(old) || (instruction.is(Opcode::Trunc) && bits(new) != bits(old));
-    if old_types.iter().zip(&types).any(breaks_promise) {
+    if !instruction.is(Opcode::Gep) && old_types.iter().zip(&types).any(breaks_promise) {
         instruction.drop_poison_flags();
     }
     let element_changes = |(old, new): (&Type<'ir>, &Type<'ir>)| old.scalar() != new.scalar() && new.space().is_none();

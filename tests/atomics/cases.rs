@@ -1,0 +1,85 @@
+//! The modules of `tests/cases` whose atomics or fences stock tools get wrong.
+
+use half::f16;
+use xelower_harness::{GpuBuild, Launch, Result, ocloc};
+
+use crate::{program, xelower};
+
+const BOTH_WAYS: [&[&str]; 2] = [&["--portable"], &["--device", "dg2"]];
+
+fn case(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/cases/{name}.ll", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn build(name: &str, device: &str) -> Result<GpuBuild> {
+    let build = ocloc(&xelower().spirv(case(name), &["--device", device])?, device)?;
+    build.expect_kernels(&["k"])?;
+    Ok(build)
+}
+
+#[test]
+fn a_byte_wraps_and_its_neighbours_stay() -> Result<()> {
+    for flags in BOTH_WAYS {
+        let after = program(case("atomic-i8"), flags)?.run(&Launch::new("k").buffer(&[255u8, 1, 2, 3]))?;
+        assert_eq!(after.buffer::<u8>(0), [0, 1, 2, 3]);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_work_item_adds_one_to_a_float_and_a_half() -> Result<()> {
+    for flags in BOTH_WAYS {
+        let launch = Launch::new("k").buffer(&[0u32]).global_size([1000]);
+        assert_eq!(program(case("atomic-fadd"), flags)?.run(&launch)?.buffer::<f32>(0), [1000.0]);
+        assert_eq!(
+            program(case("atomic-half"), flags)?.run(&launch)?.buffer::<u16>(0),
+            [f16::from_f32(1000.0).to_bits(), 0]
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_wide_local_atomic_stays_in_local_memory() -> Result<()> {
+    assert_eq!(build("atomic-i64-local", "dg2")?.atomics(), ["dword_atomic.cmpxchg.slm", "dword_atomic.xchg.slm"]);
+    assert_eq!(build("atomic-i64-local", "pvc")?.atomics(), ["lsc_atomic_icas.slm.64"]);
+    Ok(())
+}
+
+#[test]
+fn a_work_group_scope_fences_local_memory_and_flushes_nothing() -> Result<()> {
+    let fences = build("syncscope", "pvc")?.fences();
+    assert_eq!(fences.iter().filter(|fence| *fence == "lsc_fence.slm.none.group").count(), 2, "{fences:?}");
+    // The order covers global memory too. Only a device-wide fence writes the caches back.
+    assert!(fences.iter().all(|fence| !fence.contains("evict") && !fence.contains("flush")), "{fences:?}");
+    Ok(())
+}
+
+#[test]
+fn a_fence_stands_between_its_two_stores() -> Result<()> {
+    let build = build("fence", "pvc")?;
+    let code = &build.kernel("k")?.visa;
+    let fence = code.find("lsc_fence.ugm").expect("a fence on global memory");
+    assert!(code[..fence].contains("lsc_store") && code[fence..].contains("lsc_store"), "{code}");
+    Ok(())
+}
+
+#[test]
+fn a_wait_loop_reads_on_every_trip() -> Result<()> {
+    let build = build("spin-wait", "pvc")?;
+    let code = &build.kernel("k")?.visa;
+    let (before, after) = code.split_once("lsc_atomic_or").expect("an atomic read");
+    let label = before.lines().rev().find_map(|line| line.strip_suffix(':')).expect("a label");
+    assert!(after.lines().any(|line| line.contains("goto") && line.contains(label)), "{code}");
+    let after = program(case("spin-wait"), &["--portable"])?.run(&Launch::new("k").buffer(&[5]).buffer(&[0]))?;
+    assert_eq!(after.buffer::<i32>(1), [5]);
+    Ok(())
+}
+
+#[test]
+fn a_relaxed_atomic_costs_no_fence() -> Result<()> {
+    for name in ["atomic-fadd", "atomic-i8"] {
+        assert_eq!(build(name, "dg2")?.fences(), [""; 0]);
+    }
+    Ok(())
+}
