@@ -9,6 +9,7 @@ mod bfloat;
 mod booleans;
 mod builtins;
 mod control_flow;
+mod extensions;
 mod freeze;
 mod initializers;
 mod intrinsics;
@@ -51,6 +52,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
     rewrite_each(module, fold_constants);
+    rewrite_each(module, extensions::mask_truncation);
     expand_constant_expressions(module);
     module.definitions().into_iter().for_each(control_flow::mend);
     pointees::settle(module);
