@@ -60,9 +60,10 @@ impl<'ir> Builder<'ir> {
         self.hoist_static_allocas();
         let before = std::iter::successors(point.previous(), |instruction| instruction.previous());
         let after = std::iter::successors(point.next(), |instruction| instruction.next());
-        let shorter_side = before.clone().zip(after).count();
-        let head_is_shorter = shorter_side > 32 && before.clone().nth(shorter_side).is_none();
-        let head = if head_is_shorter && !point.block().is_address_taken() {
+        let shorter_side = before.zip(after.clone()).count();
+        // Moving the tail keeps the block's name at the top, which is worth a few steps.
+        let tail_is_longer = after.clone().nth(shorter_side + 32).is_some();
+        let head = if tail_is_longer && !point.block().is_address_taken() {
             Block::split_off_head(point, name)
         } else {
             let head = point.block();

@@ -182,6 +182,9 @@ fn read_kernel(visa_path: &Path) -> Result<Option<GpuKernel>> {
     Ok(Some(GpuKernel { name, visa, instructions }))
 }
 
+/// IGC resolves these after the dump that is read here, when it tests a generic pointer's tag.
+const RESOLVED_LATER: [&str; 2] = ["__builtin_IB_to_local", "__builtin_IB_to_private"];
+
 fn unresolved_calls(optimized: &str) -> BTreeSet<String> {
     let declarations = optimized.lines().filter(|line| line.starts_with("declare "));
     let declared: BTreeSet<_> = declarations.flat_map(listing::symbols).collect();
@@ -189,6 +192,7 @@ fn unresolved_calls(optimized: &str) -> BTreeSet<String> {
         .lines()
         .filter_map(listing::call)
         .filter(|call| declared.contains(call.callee) && !call.callee.starts_with("llvm."))
+        .filter(|call| !RESOLVED_LATER.contains(&call.callee))
         .map(|call| call.callee.to_owned())
         .collect()
 }
