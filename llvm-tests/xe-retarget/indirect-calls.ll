@@ -4,7 +4,7 @@
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-; CHECK: @table = {{.*}} [i64 [[#DOUBLE:]], i64 [[#SQUARE:]]]
+; CHECK: @table = {{.*}} inttoptr (i64 [[#DOUBLE:]] to {{.*}} inttoptr (i64 [[#SQUARE:]] to
 @table = internal constant [2 x ptr] [ptr @double, ptr @square]
 @vtable = internal constant { i64, ptr, ptr } { i64 0, ptr @never, ptr @merged }
 

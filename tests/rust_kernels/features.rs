@@ -128,3 +128,14 @@ fn the_example_checks_its_answer() -> Result<()> {
     assert!(printed.contains("add up to 333833500") && printed.contains(&format!("at line {line}\n")), "{printed}");
     Ok(())
 }
+
+#[test]
+fn c_for_the_host_can_print() -> Result<()> {
+    let source = r#"#include <stdio.h>
+        void k_print(int n) { printf("%d %s, ", n, "literal"); printf("!"); printf("plain\n"); }"#;
+    let clang = Tool::new("clang-22").args(["-x", "c", "-O2", "-emit-llvm", "-c", "-", "-o", "-"]).stdin(source);
+    let mut program = Program::build(&xelower().spirv(clang.run()?.stdout, PORTABLE)?)?;
+    program.run(&Launch::new("k_print").value(7).global_size([1]))?;
+    assert_eq!(program.printed()?, "7 literal, !plain\n");
+    Ok(())
+}

@@ -36,7 +36,8 @@ fn check(file: &str, quick: &[usize], devices: &[&str]) {
     for (index, flags) in if case.is_c() { C_FLAGS } else { RUST_FLAGS }.iter().enumerate() {
         let devices = match quick.iter().position(|&chosen| chosen == index) {
             _ if is_full => devices,
-            Some(0) => &devices[file.len() % devices.len()..][..1],
+            // IGC takes minutes over the float code of `core`.
+            Some(0) if !file.starts_with("lto/") => &devices[file.len() % devices.len()..][..1],
             Some(_) => &[],
             None => continue,
         };
@@ -86,7 +87,7 @@ kernels! { samples, ".rs":
 }
 kernels! { plain, ".rs":
     big_integers [0], dispatch [0, 2], doubles [0] on "pvc", floats [1], grids [4], hashes [0], iterators [5],
-    linked_data [0], linked_statics [1], machine [0], panics [3, 2], parser [1], selection [4], sorting [0], text [0],
+    linked_data [0], linked_statics [1], machine [0], panics [3, 2], parser [1], scanning [0], selection [4], sorting [0], text [0],
 }
 kernels! { lto, ".rs": formatting [0], strings [0] }
 kernels! { c, ".c": records [0, 1] }

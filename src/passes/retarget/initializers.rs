@@ -3,7 +3,6 @@
 //! Local memory has no initial value. And in other memory an initialiser can hold only the plain address of a variable
 //! that does not lead back to it: SPIR-V cannot express a cycle, and LLVM's back end gets an offset wrong.
 
-use super::numeric_pointers;
 use crate::{
     analysis::call_graph::{callers_of, using_instructions},
     ir::{Builder, CallingConvention, Function, Global, Linkage, Map, Module, Opcode, Ordering, Set, Slot, Value},
@@ -22,7 +21,6 @@ pub fn run_at_entry(module: Module<'_>, session: &mut Session<'_>) {
     if !is_igc_dump(module) {
         fill_local_memory(module);
         patch_addresses(module, session);
-        numeric_pointers::store_as_integers(module);
     }
 }
 

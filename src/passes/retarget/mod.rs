@@ -16,7 +16,7 @@
 mod barriers;
 mod control_flow;
 mod initializers;
-mod numeric_pointers;
+mod library;
 mod recursion;
 mod rejoin;
 mod relative_tables;
@@ -38,6 +38,9 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let unprotected = barriers::make_convergent(module);
     if stops::cut(module, session) && is_flat {
         stops::drop_messages(module);
+    }
+    if is_flat {
+        library::define_missing(module);
     }
     relative_tables::make_absolute(module);
     indirect_calls::make_direct_with(module, session, OnUnknown::Trap);
