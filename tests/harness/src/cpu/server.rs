@@ -36,6 +36,8 @@ fn serve() -> Result<()> {
     let runtime = runtime?;
     loop {
         let results = runtime.run(receive(&mut socket)?);
+        // SAFETY: null means every stream. What a kernel prints waits in the buffers of the C library.
+        unsafe { libc::fflush(std::ptr::null_mut()) };
         send(&mut socket, &results.as_ref().map_err(describe))?;
     }
 }
