@@ -7,7 +7,7 @@ target triple = "spirv64-unknown-unknown"
 ; CHECK: warning: recursion: `differences` has stack for 40 nested calls
 ; CHECK-NEXT: --> in `differences`
 
-; CHECK-LABEL: define spir_func i32 @differences(
+; CHECK-LABEL: define internal spir_func i32 @differences.xe.stoppable(
 ; CHECK: %stack = alloca [652 x i8]
 ; CHECK: call spir_func void @differences.xe.driver(ptr %stack, i32 0
 ; GPU-COUNT-2: call spir_func i32 @differences(

@@ -4,7 +4,7 @@
 //! that does not lead back to it: SPIR-V cannot express a cycle, and LLVM's back end gets an offset wrong.
 
 use crate::{
-    analysis::call_graph::{callers_of, using_instructions},
+    analysis::call_graph::{callers_of, cycles, using_instructions},
     ir::{Builder, CallingConvention, Function, Global, Linkage, Map, Module, Opcode, Ordering, Set, Slot, Value},
     rebuild::{
         constants::expand_constants, flat_pointers::is_igc_dump, prologue::run_once_per_group,
@@ -120,10 +120,11 @@ fn patch_addresses(module: Module<'_>, session: &mut Session<'_>) {
     let mut holders = module.globals();
     holders.retain(|holder| holder.linkage() != Linkage::Appending);
     let slots: Vec<_> = holders.iter().flat_map(|&holder| AddressSlot::all_in(holder)).collect();
-    let cycle_of = cycles(&holders, &slots);
+    let cycle_of = number_cycles(&module.globals());
     let mut patches = Vec::new();
     for slot in slots {
-        let is_loadable = slot.target().is_some_and(|target| cycle_of.get(&target) != cycle_of.get(&slot.holder));
+        let leads_back = |target| cycle_of.get(&target).is_some_and(|it| cycle_of.get(&slot.holder) == Some(it));
+        let is_loadable = slot.target().is_some_and(|target| !leads_back(target));
         if leaves(slot.value).any(|leaf| leaf.as_global().is_some_and(|target| target.space() == Space::LOCAL)) {
             let message = "this initialiser holds an address in local memory, which each work-group has its own of";
             session.error(*slot.holder, message, "take the address in the kernel");
@@ -150,16 +151,11 @@ fn patch_addresses(module: Module<'_>, session: &mut Session<'_>) {
     }
 }
 
-/// A number for each variable, which it shares with those that it is in a cycle with.
-fn cycles<'ir>(variables: &[Global<'ir>], slots: &[AddressSlot<'ir>]) -> Map<Global<'ir>, usize> {
-    let mut graph = petgraph::Graph::<(), ()>::new();
-    let nodes: Map<_, _> = variables.iter().map(|&variable| (variable, graph.add_node(()))).collect();
-    graph.extend_with_edges(slots.iter().filter_map(|slot| Some((nodes[&slot.holder], *nodes.get(&slot.target()?)?))));
-    let mut numbers = Map::default();
-    for (number, group) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
-        numbers.extend(group.into_iter().map(|node| (variables[node.index()], number)));
-    }
-    numbers
+/// For each variable in a cycle, a number that it shares with the others there.
+fn number_cycles<'ir>(variables: &[Global<'ir>]) -> Map<Global<'ir>, usize> {
+    let targets = |holder| AddressSlot::all_in(holder).into_iter().filter_map(AddressSlot::target).collect();
+    let groups = cycles(variables, targets).into_iter().enumerate();
+    groups.flat_map(|(number, group)| group.into_iter().map(move |variable| (variable, number))).collect()
 }
 
 /// A function that writes the slots, unless it has run before. Many work-items may be in it at once.

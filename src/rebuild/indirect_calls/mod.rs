@@ -45,7 +45,7 @@ pub fn make_direct_with(module: Module<'_>, session: &mut Session<'_>, on_unknow
     }
     let found = targets::find(module);
     let numbers: Map<_, _> = found.address_taken.iter().zip(1..).map(|(&it, at)| (*it, at * SPACING)).collect();
-    for call in found.calls.iter().filter(|call| !call.targets.is_empty()) {
+    for call in found.calls.iter().rev().filter(|call| !call.targets.is_empty()) {
         if call.reads_foreign_memory {
             session.warning(
                 call.site,

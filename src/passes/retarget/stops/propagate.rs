@@ -41,7 +41,8 @@ pub fn propagate<'ir>(module: Module<'ir>, session: &mut Session<'_>) {
         let mut calls = function.instructions();
         calls.retain(|&call| may_stop(call) && call.is(Opcode::Call));
         let exit = Exit::new(*function, &calls, marker);
-        calls.into_iter().for_each(|call| exit.leave_at(call, &successors));
+        // From the end, so that each split of a long block moves little.
+        calls.into_iter().rev().for_each(|call| exit.leave_at(call, &successors));
     }
     for old in functions.into_iter().filter(|old| successors.contains_key(old)) {
         old.drop_dead_constant_users();
