@@ -42,7 +42,8 @@ define spir_kernel void @masks(ptr addrspace(1) %out, <4 x i32> %numbers) {
 ; CHECK-LABEL: @past_the_end(
 ; CHECK: store i32 poison
 define spir_kernel void @past_the_end(ptr addrspace(1) %out, <4 x i32> %numbers) {
-  %nothing = extractelement <4 x i32> %numbers, i32 4
+  %lane = add i32 1, 3
+  %nothing = extractelement <4 x i32> %numbers, i32 %lane
   store i32 %nothing, ptr addrspace(1) %out
   ret void
 }

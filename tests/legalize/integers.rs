@@ -49,6 +49,12 @@ pub fn operations(batch: &mut Batch, ty: Ty, mut wanted: impl FnMut() -> bool) {
         }
     }
 
+    // The back end merges a truncation with the extension after it.
+    for opcode in ["zext", "sext"].into_iter().filter(|_| bits > 16) {
+        let (narrow, to) = (ty.of(int(8)), ty.of(int(16)));
+        case(1, to, format!("%t = trunc $ %a to {narrow}; %r = {opcode} {narrow} %t to {to}"));
+    }
+
     for name in ["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"] {
         case(2, ty, format!("%r = call $ @llvm.{name}($ %a, $ %b)"));
     }
@@ -66,7 +72,8 @@ pub fn operations(batch: &mut Batch, ty: Ty, mut wanted: impl FnMut() -> bool) {
     for name in ["ctpop", "bitreverse"].into_iter().chain((bits % 16 == 0).then_some("bswap")) {
         case(1, ty, format!("%r = call $ @llvm.{name}($ %a)"));
     }
-    for name in ["fshl", "fshr"] {
+    // The host cannot compile wider ones.
+    for name in ["fshl", "fshr"].into_iter().filter(|_| bits <= 128) {
         case(3, ty, format!("%r = call $ @llvm.{name}($ %a, $ %b, $ %c)"));
         case(2, ty, format!("%r = call $ @llvm.{name}($ %a, $ %a, $ %b)"));
         case(2, ty, format!("%r = call $ @llvm.{name}($ %a, $ %b, $ {})", ty.splat(bits / 3)));
@@ -77,7 +84,8 @@ pub fn operations(batch: &mut Batch, ty: Ty, mut wanted: impl FnMut() -> bool) {
 
     for real in [FLOAT, DOUBLE].map(|real| ty.of(real)) {
         for (sign, bound) in [("u", bits), ("s", bits - 1)] {
-            if wanted() {
+            // Past the range of `float` the host wraps the exponent, where LLVM defines infinity.
+            if wanted() && (bits <= 128 || real.bits() == 64) {
                 batch.case(&[ty], real, &format!("%r = {sign}itofp $ %a to {real}"));
             }
             if wanted() && bits <= 128 {

@@ -10,6 +10,7 @@ mod booleans;
 mod builtins;
 mod control_flow;
 mod extensions;
+mod folding;
 mod freeze;
 mod initializers;
 mod intrinsics;
@@ -51,10 +52,11 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     storage::retype(module, fp64);
     pointers::keep_null_through_casts(module);
     rewrite_each(module, |instruction| booleans::expand(instruction).or_else(|| pointers::expand(instruction)));
-    rewrite_each(module, fold_constants);
+    // In the order of the mended blocks, an operand is folded before its user.
+    module.definitions().into_iter().for_each(control_flow::mend);
+    rewrite_each(module, folding::fold);
     rewrite_each(module, extensions::mask_truncation);
     expand_constant_expressions(module);
-    module.definitions().into_iter().for_each(control_flow::mend);
     pointees::settle(module);
     attributes::drop_harmful(module, options);
 }
@@ -66,20 +68,6 @@ fn expand_constant_expressions(module: Module<'_>) {
         pointers::fold_null_casts(function);
         expand_constants(function, Value::is_constant_expression);
     }
-}
-
-/// The back end folds these itself, and then mistypes an extension of the truncated result.
-fn fold_constants(instruction: Value<'_>) -> Option<Value<'_>> {
-    let opcode = instruction.opcode().filter(|&opcode| opcode.is_integer_binary() || opcode.is_cast())?;
-    (opcode != Opcode::IntToPtr && instruction.operands().all(|operand| operand.constant_words().is_some())).then(
-        || {
-            let (builder, first) = (Builder::before(instruction), instruction.operand(0));
-            match opcode.is_cast() {
-                true => builder.cast(opcode, first, instruction.ty()),
-                false => builder.binary(opcode, first, instruction.operand(1)),
-            }
-        },
-    )
 }
 
 /// Replaces each instruction for which `rewrite` builds another value.

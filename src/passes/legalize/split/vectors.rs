@@ -31,12 +31,6 @@ impl Splitter for Vectors {
         let is_mask = |ty: Type<'_>| ty.lanes().is_some() && is_boolean(ty);
         match instruction.opcode() {
             Some(Opcode::Load | Opcode::Store) => is_mask(instruction.accessed_type()),
-            // A constant lane past the end gives poison in LLVM, and an invalid module in SPIR-V.
-            Some(Opcode::ExtractElement | Opcode::InsertElement) => {
-                let lane = instruction.operand(instruction.operand_count() - 1);
-                let count = instruction.operand(0).ty().lanes().map(u64::from);
-                lane.is_constant() && count.is_some_and(|count| lane.as_unsigned().is_none_or(|lane| lane >= count))
-            }
             Some(Opcode::BitCast) => {
                 let types = [instruction.ty(), instruction.operand(0).ty()];
                 types.iter().any(|ty| ty.lanes().is_some()) && types.iter().any(|&ty| is_mask(ty) || !is_number(ty))
