@@ -141,7 +141,7 @@ impl<'ir> Builder<'ir> {
     }
 
     binary_operators! {
-        add = Add, sub = Sub, mul = Mul, and = And, or = Or, xor = Xor, shl = Shl, lshr = LShr, ashr = AShr,
+        add = Add, sub = Sub, mul = Mul, and = And, or = Or, xor = Xor, shl = Shl, lshr = LShr,
     }
 
     pub fn not(&self, value: Value<'ir>) -> Value<'ir> {

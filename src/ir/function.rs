@@ -15,7 +15,6 @@ pub struct Function<'ir>(Value<'ir>);
 pub struct CallingConvention(u32);
 
 impl CallingConvention {
-    pub const C: Self = Self(0);
     pub const PTX_KERNEL: Self = Self(71);
     pub const SPIR_FUNC: Self = Self(75);
     pub const SPIR_KERNEL: Self = Self(76);

@@ -5,11 +5,10 @@ use std::mem::ManuallyDrop;
 use inkwell::{
     llvm_sys::prelude::LLVMModuleRef,
     module::Module as InkwellModule,
-    types::AnyType,
-    values::{AnyValue, BasicValueEnum, FunctionValue, InstructionValue},
+    values::{AnyValue, FunctionValue, InstructionValue},
 };
 
-use super::{Function, Module, Type, TypeKind, Value};
+use super::{Function, Module, Value};
 
 impl<'ir> Module<'ir> {
     pub fn from_inkwell(module: &InkwellModule<'ir>) -> Self {
@@ -26,12 +25,6 @@ pub unsafe fn with_raw_module<T>(raw: LLVMModuleRef, action: impl FnOnce(&Inkwel
     action(&ManuallyDrop::new(unsafe { InkwellModule::new(raw) }))
 }
 
-impl<'ir> Type<'ir> {
-    pub fn from_inkwell(ty: &impl AnyType<'ir>) -> Self {
-        Self::new(ty.as_type_ref())
-    }
-}
-
 impl<'ir> Value<'ir> {
     pub fn from_inkwell(value: &impl AnyValue<'ir>) -> Self {
         Self::new(value.as_value_ref())
@@ -41,14 +34,6 @@ impl<'ir> Value<'ir> {
         assert!(self.is_instruction());
         // SAFETY: the value is a live instruction.
         unsafe { InstructionValue::new(self.raw()) }
-    }
-
-    /// `None` for the types that inkwell cannot classify.
-    pub fn to_inkwell_basic(self) -> Option<BasicValueEnum<'ir>> {
-        let kind = self.ty().kind();
-        let basic = !matches!(kind, TypeKind::Void | TypeKind::Function | TypeKind::TargetExtension | TypeKind::Other);
-        // SAFETY: the value is live, and of a basic type.
-        basic.then(|| unsafe { BasicValueEnum::new(self.raw()) })
     }
 }
 

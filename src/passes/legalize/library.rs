@@ -1,7 +1,7 @@
 //! Replaces calls of the C library and of the compiler's runtime library, which the device does not have.
 //! A function is known by its name together with its signature.
 
-use super::intrinsics::{float, memory, on_scalars};
+use super::intrinsics::{float, on_scalars};
 use crate::{
     ir::{Builder, Function, Module, Opcode, Type, TypeKind, Value},
     options::{Options, matches_any},
@@ -50,9 +50,7 @@ pub fn replace_calls(module: Module<'_>, options: &Options) {
         }
         super::replace_calls(function, |call| {
             let builder = &Builder::before(call);
-            maths(builder, &name, &shape, call)
-                .or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
-                .or_else(|| strings(builder, &name, &shape, call))
+            maths(builder, &name, &shape, call).or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
         });
     }
 }
@@ -137,28 +135,4 @@ fn runtime<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir
         ("powi", "ffi") => Some(on_scalars(builder, "powi", &arguments, ty)?[0]),
         _ => None,
     }
-}
-
-fn strings<'ir>(builder: &Builder<'ir>, name: &str, shape: &str, call: Value<'ir>) -> Option<Value<'ir>> {
-    let (arguments, byte, word) = (call.arguments(), builder.context().int(8), builder.context().int(64));
-    let gives_target = arguments.first().is_some_and(|target| target.ty() == call.ty());
-    let length = || builder.resize(arguments[2], word, false);
-    match (name, shape) {
-        ("memcpy", "pppi") if gives_target => {
-            builder.copy_bytes((arguments[0], 1), (arguments[1], 1), length());
-        }
-        ("memset", "ppii") if gives_target => {
-            memory::fill(builder, (arguments[0], 1), builder.resize(arguments[1], byte, false), length(), false);
-        }
-        // LLVM makes this call out of a loop that looks for a zero.
-        ("strlen", "ip") => {
-            let past_end = builder.repeat_until(&[word.zero()], |state| {
-                let letter = builder.load(byte, builder.byte_offset(arguments[0], state[0]));
-                (vec![builder.add(state[0], word.constant(1))], builder.is_zero(letter))
-            });
-            return Some(builder.resize(builder.sub(past_end[0], word.constant(1)), call.ty(), false));
-        }
-        _ => return None,
-    }
-    Some(arguments[0])
 }
