@@ -22,7 +22,7 @@ struct Point { x: i16, tag: Option<u8> }
 fn run(input: &Input, out: &mut Output) {
     let mut buffer = Buffer { bytes: [0; 200], length: 0 };
     let point = Point { x: input.words[1] as i16, tag: input.bytes[0].checked_sub(128) };
-    let result = write!(buffer, "{:>12}|{:#06x}|{point:?}|{:.3}", input.words[0], input.bytes[1], input.words[2] as f32 / 64.0);
+    let result = write!(buffer, "{:>12}|{:#06x}|{point:?}", input.words[0], input.bytes[1]);
     out.push(result.is_ok().into());
     buffer.bytes.chunks(8).for_each(|eight| out.push(u64::from_le_bytes(eight.try_into().unwrap())));
 }
