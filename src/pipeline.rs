@@ -48,6 +48,7 @@ const PIPELINE: &[Pass] = &[
     pass("igc-resolve-atomics", passes::resolve_atomics::run, "Turn IGC's atomic builtins into GenISA; make the locks"),
     pass("igc-image-sampler-resolution", passes::resolve_images::run, "Turn image and sampler getters into values"),
     pass("xe-legalize", passes::legalize::run, "Replace types and intrinsics that SPIR-V or IGC lacks"),
+    step("shield-loads", passes::shield_loads::run),
     step("drop-unused", housekeeping::drop_unused),
     pass("xe-check", passes::check::run, "Report what would still fail, or be silently wrong"),
 ];

@@ -22,6 +22,8 @@ pub struct Session<'a> {
     pub options: &'a Options,
     /// Whether the whole pipeline runs, so that the output is meant for SPIR-V.
     pub whole_pipeline: bool,
+    /// Whether the module came with flat pointers, as host code does.
+    pub was_flat: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub atomics: Vec<AtomicExplanation>,
     pub panic_sites: Vec<PanicSite>,
@@ -33,7 +35,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options, whole_pipeline: bool) -> Self {
         let (diagnostics, atomics, panic_sites, unchained, seen) = Default::default();
-        Self { options, whole_pipeline, diagnostics, atomics, panic_sites, unchained, seen }
+        Self { options, whole_pipeline, was_flat: false, diagnostics, atomics, panic_sites, unchained, seen }
     }
 
     /// Reports an error at an instruction, an argument or a symbol. The pass leaves that as it is and goes on.

@@ -11,3 +11,4 @@ pub mod lower_byval;
 pub mod resolve_atomics;
 pub mod resolve_images;
 pub mod retarget;
+pub mod shield_loads;

@@ -34,6 +34,7 @@ use crate::{
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let is_flat = flat_pointers::is_flat(module);
+    session.was_flat |= is_flat;
     unwinding::drop_rust_cleanups(module);
     let unprotected = barriers::make_convergent(module);
     if stops::cut(module, session) && is_flat {

@@ -47,11 +47,12 @@ fn run(input: &Input, output: &mut Output) {
 
     let coarse = input.bytes.map(|byte| byte >> 7);
     let tokens = coarse.chunk_by(|a, b| a == b).map(|run| if run.len() > 2 { Token::Run(run[0], run.len()) } else { Token::Literal(run) });
-    for token in tokens.chain([Token::End]) {
+    let mut tokens = tokens.chain([Token::End]).peekable();
+    while let Some(token) = tokens.next() {
         output.push(match token {
             Token::Run(byte, length) => u64::from(byte) << length,
             Token::Literal([only]) => u64::from(*only),
-            other => 7 + u64::from(other == Token::Literal(&[0, 0])),
+            other => 7 + u64::from(tokens.peek() == Some(&other)),
         });
     }
     let mut bytes = input.bytes.iter().copied();
