@@ -34,6 +34,7 @@ unsafe extern "C" {
     pub fn xe_set_element_type(instruction: LLVMValueRef, ty: LLVMTypeRef);
     pub fn xe_set_callee(call: LLVMValueRef, ty: LLVMTypeRef, callee: LLVMValueRef);
     pub fn xe_has_fixed_size(ty: LLVMTypeRef) -> bool;
+    pub fn xe_replace_call(old: LLVMValueRef, callee: LLVMValueRef, arguments: *mut LLVMValueRef, count: usize);
     pub fn xe_is_must_tail(call: LLVMValueRef) -> bool;
     pub fn xe_inline_asm_text(assembly: LLVMValueRef) -> *mut c_char;
     pub fn xe_rmw_operation(rmw: LLVMValueRef) -> *mut c_char;

@@ -141,6 +141,18 @@ bool xe_has_fixed_size(LLVMTypeRef type) {
 #endif
 }
 
+// One step, without a builder: igc-resolve-atomics spends most of its time here.
+void xe_replace_call(LLVMValueRef old, LLVMValueRef callee, LLVMValueRef *arguments, size_t count) {
+  Instruction *replaced = unwrap<Instruction>(old);
+  CallInst *call = CallInst::Create(unwrap<Function>(callee), ArrayRef<Value *>(unwrap(arguments), count));
+  call->setCallingConv(unwrap<Function>(callee)->getCallingConv());
+  call->insertInto(replaced->getParent(), replaced->getIterator());
+  call->setDebugLoc(replaced->getDebugLoc());
+  call->takeName(replaced);
+  replaced->replaceAllUsesWith(call);
+  replaced->eraseFromParent();
+}
+
 bool xe_is_must_tail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustTailCall(); }
 
 char *xe_inline_asm_text(LLVMValueRef assembly) { return message(unwrap<InlineAsm>(assembly)->getAsmString()); }

@@ -20,66 +20,92 @@ use crate::{
     session::Session,
 };
 
+const CALLS_PER_TURN: usize = 64;
+
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
-    for function in module.declarations() {
-        let name = function.name();
-        if !name.starts_with(ATOMIC_PREFIX) {
-            continue;
-        }
-        match AtomicBuiltin::from_name(&name) {
-            Some(builtin) => resolve(function, builtin, session),
-            None => {
-                for user in function.calls().into_iter().chain(function.other_users()) {
-                    let help = "write an LLVM atomic in its place: xe-lower-atomics finds a way for every one";
-                    session.error(user, format!("unknown atomic builtin `{name}`"), help);
-                }
-            }
-        }
+    let (mut builtins, mut calls) = (Vec::new(), Vec::new());
+    for function in module.declarations().into_iter().filter(|function| function.name().starts_with(ATOMIC_PREFIX)) {
+        calls.extend(translatable_calls(function, session));
+        builtins.push(function);
     }
+    replace_calls(calls);
+    builtins.into_iter().filter(|builtin| !builtin.is_used()).for_each(|builtin| builtin.erase_symbol());
     locks::resolve(module, session);
 }
 
-fn resolve<'ir>(function: Function<'ir>, builtin: AtomicBuiltin, session: &mut Session<'_>) {
-    let module = function.module();
-    let signature = builtin.signature(module.context());
-    let calls = checked_calls(function, signature, session);
-    if let Some(&first) = calls.first() {
-        match intrinsic::atomic(module, builtin) {
-            Ok(intrinsic) => replace_calls(&Builder::before(first), &calls, builtin, intrinsic),
-            Err(clash) => {
-                let message = format!("`{builtin}` becomes `{}`, which is declared with another type", clash.name());
-                session.error(first, message, "remove or correct that declaration");
-            }
+/// What the calls of one builtin become.
+struct Translation<'ir> {
+    intrinsic: Function<'ir>,
+    operation: Operation,
+    operation_number: Value<'ir>,
+    /// The type of the address operand, unless that is the pointer itself.
+    narrow_address: Option<Type<'ir>>,
+}
+
+/// The calls of a builtin that can be translated, with their translation. Every other use is reported.
+fn translatable_calls<'ir>(
+    function: Function<'ir>,
+    session: &mut Session<'_>,
+) -> Option<(Translation<'ir>, Vec<Value<'ir>>)> {
+    let (module, name) = (function.module(), function.name());
+    let Some(builtin) = AtomicBuiltin::from_name(&name) else {
+        for user in function.calls().into_iter().chain(function.other_users()) {
+            let help = "write an LLVM atomic in its place: xe-lower-atomics finds a way for every one";
+            session.error(
+                if user.is_instruction() { user } else { *function },
+                format!("unknown atomic builtin `{name}`"),
+                help,
+            );
+        }
+        return None;
+    };
+    let calls = checked_calls(function, builtin.signature(module.context()), session);
+    let first = *calls.first()?;
+    let report_clash = |clash: Function<'_>| {
+        let message = format!("`{builtin}` becomes `{}`, which is declared with another type", clash.name());
+        session.error(first, message, "remove or correct that declaration");
+    };
+    let word = module.context().int(32);
+    let translation = Translation {
+        intrinsic: intrinsic::atomic(module, builtin).map_err(report_clash).ok()?,
+        operation: builtin.operation,
+        operation_number: word.constant(builtin.operation_number()),
+        narrow_address: (!intrinsic::has_wide_address(module, builtin)).then_some(word),
+    };
+    Some((translation, calls))
+}
+
+fn replace_calls<'ir>(builtins: Vec<(Translation<'ir>, Vec<Value<'ir>>)>) {
+    let Some((_, calls)) = builtins.first() else { return };
+    let builder = Builder::before(calls[0]);
+    // Each list is roughly in module order. Taking a slice of each in turn visits a function while it is in the cache.
+    let turns = builtins.iter().map(|(_, calls)| calls.len().div_ceil(CALLS_PER_TURN)).max().unwrap_or(0);
+    for turn in 0..turns {
+        for (translation, calls) in &builtins {
+            let slice = &calls[calls.len() * turn / turns..calls.len() * (turn + 1) / turns];
+            slice.iter().for_each(|&call| translation.apply(&builder, call));
         }
     }
-    if !function.is_used() {
-        function.erase_symbol();
-    }
 }
 
-fn replace_calls<'ir>(builder: &Builder<'ir>, calls: &[Value<'ir>], builtin: AtomicBuiltin, intrinsic: Function<'ir>) {
-    let has_wide_address = intrinsic::has_wide_address(builder.module(), builtin);
-    let operation = builder.int(32, builtin.operation_number());
-    let ignored = builtin.value_type(builder.context()).zero();
-    for &call in calls {
-        builder.follow(call);
+impl<'ir> Translation<'ir> {
+    fn apply(&self, builder: &Builder<'ir>, call: Value<'ir>) {
         let pointer = call.operand(0);
-        let address = if has_wide_address { pointer } else { narrow_address(builder, pointer) };
-        let [third, fourth] = match builtin.operation {
-            Operation::CompareExchange => [call.operand(1), call.operand(2)],
-            Operation::Rmw(_) => [call.operand(1), operation],
-            Operation::Increment | Operation::Decrement => [ignored, operation],
+        let address = match self.narrow_address {
+            None => pointer,
+            Some(word) if pointer.is(Opcode::IntToPtr) && pointer.operand(0).ty() == word => pointer.operand(0),
+            Some(word) => {
+                builder.follow(call);
+                builder.cast(Opcode::PtrToInt, pointer, word).named("PtrDstToInt")
+            }
         };
-        call.replace_with(builder.call(intrinsic, &[pointer, address, third, fourth]));
+        let [third, fourth] = match self.operation {
+            Operation::CompareExchange => [call.operand(1), call.operand(2)],
+            Operation::Rmw(_) => [call.operand(1), self.operation_number],
+            Operation::Increment | Operation::Decrement => [call.ty().zero(), self.operation_number],
+        };
+        call.replace_with_call(self.intrinsic, &[pointer, address, third, fourth]);
     }
-}
-
-fn narrow_address<'ir>(builder: &Builder<'ir>, pointer: Value<'ir>) -> Value<'ir> {
-    let address_type = builder.context().int(32);
-    if pointer.is(Opcode::IntToPtr) && pointer.operand(0).ty() == address_type {
-        return pointer.operand(0);
-    }
-    builder.cast(Opcode::PtrToInt, pointer, address_type).named("PtrDstToInt")
 }
 
 /// The plain calls of a builtin that has the type `expected`. Every other use is reported.
