@@ -32,8 +32,10 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let mut resolver = Resolver { bindless, merged: Map::default(), consumed: Vec::new() };
     for (name, part) in [(GET_IMAGE, Part::Image), (GET_SAMPLER, Part::Sampler)] {
         let Some(getter) = module.function(name).filter(|getter| getter.is_declaration()) else { continue };
-        for user in getter.calls().into_iter().chain(getter.other_users()) {
-            let checked = if user.callee() == Some(getter) { check_getter(user) } else { Err(WRONG_TYPE) };
+        getter.drop_dead_constant_users();
+        for Use { user, .. } in getter.uses() {
+            let is_called = user.callee() == Some(getter) && !user.arguments().contains(&getter);
+            let checked = if is_called { check_getter(user) } else { Err(WRONG_TYPE) };
             if let Err((cause, help)) = checked.and_then(|()| resolver.resolve(user, part)) {
                 session.error(if user.is_instruction() { user } else { *getter }, format!("`{name}` {cause}"), help);
             }
@@ -216,7 +218,8 @@ fn inline_sampler(sampler: Value<'_>) -> Option<Value<'_>> {
 fn erase_unused(mut candidates: Vec<Value<'_>>) {
     let mut unused = Set::default();
     candidates.retain(|&candidate| unused.insert(candidate));
-    let has_other_user = |candidate: &Value<'_>| candidate.uses().iter().any(|slot| !unused.contains(&slot.user));
+    let has_other_user =
+        |candidate: &Value<'_>| candidate.is_used() && candidate.uses().iter().any(|slot| !unused.contains(&slot.user));
     let mut needed: Vec<_> = candidates.iter().copied().filter(has_other_user).collect();
     while let Some(value) = needed.pop() {
         if unused.remove(&value) {

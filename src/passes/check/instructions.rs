@@ -14,7 +14,7 @@ const INPUT: Space = Space(7);
 
 /// Intrinsics that `xe-legalize` rewrites, but that are no fault in a module that has not been through it.
 const STOCK_INTRINSICS: &str = "assume expect experimental.noalias.scope.decl \
-    fshl fshr bswap scmp ucmp vector.reduce.add sin cos exp exp2 log log2 log10 pow";
+    memset fshl fshr bswap scmp ucmp vector.reduce.add sin cos exp exp2 log log2 log10 pow";
 
 pub fn check<'ir>(instruction: Value<'ir>, loops: &Loops<'ir>, options: &Options) -> Option<Finding> {
     check_alloca(instruction, loops)

@@ -3,11 +3,22 @@
 //! pointer to `i8` for certain and costs nothing on the device.
 
 use crate::{
-    ir::{Builder, Module, Opcode, Use, Value},
+    ir::{Builder, Function, Module, Opcode, Use, Value},
     mangling::base_name,
 };
 
+/// The back end guesses a parameter's type by searching its callers, and theirs, afresh for each function. That is
+/// quadratic in the depth of the calls, so in a module with more functions than this the search is cut short.
+const MOST_FUNCTIONS_SEARCHED: usize = 500;
+
 pub fn settle(module: Module<'_>) {
+    let definitions = module.definitions();
+    if definitions.len() > MOST_FUNCTIONS_SEARCHED {
+        for user in definitions.into_iter().flat_map(Function::calls) {
+            let passed_on = (0..user.argument_count()).filter(|&index| user.operand(index).is_argument());
+            passed_on.for_each(|index| point_to_bytes(Use { user, index }));
+        }
+    }
     for function in module.functions() {
         if function.is_declaration() && takes_bytes(&function.name()) {
             let calls = function.calls().into_iter().filter(|call| call.argument_count() > 0);
