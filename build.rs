@@ -22,7 +22,7 @@ fn main() {
     let flags = Command::new(llvm_config).arg("--cxxflags").output().expect("llvm-config does not run").stdout;
 
     let mut build = cc::Build::new();
-    build.cpp(true).opt_level(1).debug(false).warnings(false).flag("-fno-rtti");
+    build.cpp(true).opt_level(2).debug(false).warnings(false).flag("-fno-rtti");
     for flag in String::from_utf8_lossy(&flags).split_whitespace() {
         build.flag(flag);
     }

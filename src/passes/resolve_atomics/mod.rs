@@ -11,12 +11,14 @@
 
 mod locks;
 
+use std::fmt::Write;
+
 use crate::{
     genisa::{
         builtin::{ATOMIC_PREFIX, AtomicBuiltin, Operation},
         intrinsic,
     },
-    ir::{Builder, Function, Module, Opcode, Type, Value},
+    ir::{Builder, Function, Map, Module, Opcode, Type, Value},
     session::Session,
 };
 
@@ -77,27 +79,24 @@ fn translatable_calls<'ir>(
 
 fn replace_calls<'ir>(builtins: Vec<(Translation<'ir>, Vec<Value<'ir>>)>) {
     let Some((_, calls)) = builtins.first() else { return };
-    let builder = Builder::before(calls[0]);
+    let mut addresses = Addresses { builder: Builder::before(calls[0]), counts: Map::default(), name: String::new() };
     // Each list is roughly in module order. Taking a slice of each in turn visits a function while it is in the cache.
     let turns = builtins.iter().map(|(_, calls)| calls.len().div_ceil(CALLS_PER_TURN)).max().unwrap_or(0);
     for turn in 0..turns {
         for (translation, calls) in &builtins {
             let slice = &calls[calls.len() * turn / turns..calls.len() * (turn + 1) / turns];
-            slice.iter().for_each(|&call| translation.apply(&builder, call));
+            slice.iter().for_each(|&call| translation.apply(&mut addresses, call));
         }
     }
 }
 
 impl<'ir> Translation<'ir> {
-    fn apply(&self, builder: &Builder<'ir>, call: Value<'ir>) {
+    fn apply(&self, addresses: &mut Addresses<'ir>, call: Value<'ir>) {
         let pointer = call.operand(0);
         let address = match self.narrow_address {
             None => pointer,
             Some(word) if pointer.is(Opcode::IntToPtr) && pointer.operand(0).ty() == word => pointer.operand(0),
-            Some(word) => {
-                builder.follow(call);
-                builder.cast(Opcode::PtrToInt, pointer, word).named("PtrDstToInt")
-            }
+            Some(word) => addresses.before(call, pointer, word),
         };
         let [third, fourth] = match self.operation {
             Operation::CompareExchange => [call.operand(1), call.operand(2)],
@@ -105,6 +104,27 @@ impl<'ir> Translation<'ir> {
             Operation::Increment | Operation::Decrement => [call.ty().zero(), self.operation_number],
         };
         call.replace_with_call(self.intrinsic, &[pointer, address, third, fourth]);
+    }
+}
+
+/// Builds the 32-bit addresses, under IGC's name for them. It numbers them itself, which is faster than having
+/// LLVM resolve each clash.
+struct Addresses<'ir> {
+    builder: Builder<'ir>,
+    counts: Map<Function<'ir>, usize>,
+    name: String,
+}
+
+impl<'ir> Addresses<'ir> {
+    fn before(&mut self, call: Value<'ir>, pointer: Value<'ir>, word: Type<'ir>) -> Value<'ir> {
+        let count = self.counts.entry(call.function()).or_default();
+        self.name.replace_range(.., "PtrDstToInt");
+        if *count > 0 {
+            write!(self.name, "{count}").expect("a string takes any text");
+        }
+        *count += 1;
+        self.builder.follow(call);
+        self.builder.cast(Opcode::PtrToInt, pointer, word).named(&self.name)
     }
 }
 

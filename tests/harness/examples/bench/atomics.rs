@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use xelower_harness::{Scratch, Tool, Xelower};
 
-use crate::measure::{Cost, llvm_timer, pass_cost, within};
+use crate::measure::{llvm_timer, pass_cost, within};
 
 const PASS: &str = "igc-resolve-atomics";
 const KERNELS: usize = 200;
@@ -27,13 +27,14 @@ pub fn against_igc(xelower: &Xelower) -> Result<bool> {
     let input = scratch.write("atomics.bc", bitcode);
 
     let timer = build_timer(&scratch)?;
-    let mut igc = f64::INFINITY;
-    for _ in 0..3 {
+    let (mut igc, mut ours) = (f64::INFINITY, f64::INFINITY);
+    // Taking turns exposes both to the same drift in the machine's speed.
+    for _ in 0..5 {
+        ours = ours.min(pass_cost(xelower.path(), PASS, &input)?.milliseconds);
         let ocloc = Tool::new(&timer).args(["compile", "-llvm_input", "-device", "dg2", "-file"]);
         let report = ocloc.arg(&input).current_dir(scratch.dir()).run()?.text();
         igc = igc.min(llvm_timer(&report, |name| name == "ResolveOCLAtomics")?);
     }
-    let ours = Cost::least(3, || pass_cost(xelower.path(), PASS, &input))?.milliseconds;
     println!("{} calls", KERNELS * CALLS_PER_KERNEL);
     println!("{:24}{igc:8.2} ms\n{PASS:24}{ours:8.2} ms", "IGC's ResolveOCLAtomics");
     Ok(within("time", ours / igc, 0.33))
