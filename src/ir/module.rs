@@ -205,6 +205,7 @@ impl<'ir> Module<'ir> {
     }
 
     /// The module as text IR.
+    #[cfg(feature = "cli")]
     pub fn to_text(self) -> String {
         take_message(ffi!(LLVMPrintModuleToString(self.0)))
     }
