@@ -118,3 +118,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The end of what a tool printed, as indented lines to follow a message.
+pub(crate) fn last_words(printed: &str) -> String {
+    const LINES: usize = 12;
+    const LINE_LENGTH: usize = 400;
+    let lines: Vec<_> = printed.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let shown = &lines[lines.len().saturating_sub(LINES)..];
+    shown.iter().map(|line| format!("\n   | {:.LINE_LENGTH$}", line.replace(char::is_control, " "))).collect()
+}

@@ -3,11 +3,14 @@
 use fastrand::Rng;
 
 use crate::{
-    Device, IgcVersion, Options,
-    genisa::builtin::{AtomicBuiltin, is_sampled_image_producer},
-    mangling,
-    options::matches_any,
+    options::{Options, matches_any},
     passes::expand_builtins,
+    target::{
+        device::Device,
+        genisa::builtin::{AtomicBuiltin, is_sampled_image_producer},
+        igc::IgcVersion,
+        mangling,
+    },
 };
 
 const CASES: usize = 20_000;

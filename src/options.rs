@@ -4,7 +4,10 @@ use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
-use crate::device::{ANY_DEVICE, Capabilities, Device};
+use crate::target::{
+    device::{ANY_DEVICE, Capabilities, Device},
+    igc::IgcVersion,
+};
 
 /// How to lower a module. Start from [`Options::new`] or [`Options::portable`] and set fields.
 ///
@@ -15,7 +18,8 @@ pub struct Options {
     /// The GPU to lower for. `None` means [`Device::Dg2`], or with `portable` any device that has fp64 and
     /// 64-bit atomics.
     pub device: Option<Device>,
-    /// The IGC that reads the output of `igc-resolve-atomics` when that pass runs alone. `None` means the newest.
+    /// The IGC that compiles the output, which selects the workarounds. `None` means those for every known release,
+    /// and the newest `memoryfence` where `igc-resolve-atomics` runs alone.
     pub igc: Option<IgcVersion>,
     /// Use standard SPIR-V only: no GenISA, vendor builtin or extension.
     pub portable: bool,
@@ -34,6 +38,8 @@ pub struct Options {
     pub recursion_stack: Option<u32>,
     /// Record the strategy of each atomic in [`Report::atomics`](crate::Report::atomics).
     pub explain: bool,
+    /// Whether the module is known never to meet LLVM's SPIR-V back end, whose workarounds can then be skipped.
+    pub(crate) bypasses_back_end: bool,
 }
 
 impl Options {
@@ -157,7 +163,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "igc",
-        help: "The IGC version whose memoryfence igc-resolve-atomics writes when run alone [default: the newest]",
+        help: "The IGC version to work around the faults of [default: every known one]",
         kind: SettingKind::Value("VERSION", |options, text| text.parse().map(|version| options.igc = Some(version))),
     },
     Setting {
@@ -166,21 +172,6 @@ pub(crate) const SETTINGS: &[Setting] = &[
         kind: SettingKind::Switch(|options| &mut options.explain),
     },
 ];
-
-/// A release of the Intel Graphics Compiler, parsed from text such as `1.0.12504`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct IgcVersion(pub(crate) [u32; 3]);
-
-impl FromStr for IgcVersion {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers: Result<Vec<u32>, _> = text.split('.').map(str::parse).collect();
-        let numbers =
-            numbers.map_err(|_| format!("`{text}` is not an IGC version; write one like 1.0.12504 or 2.5"))?;
-        Ok(Self(std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0))))
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -6,10 +6,15 @@ use std::ffi::{CStr, c_char, c_void};
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 
 use crate::{
-    Diagnostic, Error, Options, Severity,
+    diagnostic::{Diagnostic, Error, Severity},
+    driver::{
+        panics::{contain_panics, silence_panics},
+        plan::{self, Plan},
+        watcher::Unwatched,
+    },
     emit::is_device_triple,
     ir::{Module, with_raw_module},
-    pipeline,
+    options::Options,
     session::Session,
 };
 
@@ -40,7 +45,7 @@ unsafe extern "C" {
 pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     refuse_foreign_llvm();
     // The plugin has a standard library of its own, so this leaves a Rust host's hook alone.
-    pipeline::silence_panics();
+    silence_panics();
     let mut info = PluginInfo([std::ptr::null(); _]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
     // SAFETY: `info` has the size of LLVM's struct, and the version is a static C string.
@@ -84,15 +89,13 @@ unsafe extern "C" fn owns(text: *const u8, length: usize) -> bool {
     // SAFETY: the shim passes the bytes of a `StringRef`.
     let request = unsafe { request_text(text, length) };
     let (name, _) = split(&request);
-    name == PIPELINE_NAME || name.starts_with("xe-") || pipeline::find(name).is_ok()
+    name == PIPELINE_NAME || name.starts_with("xe-") || plan::check_name(name).is_ok()
 }
 
 unsafe extern "C" fn run(module: LLVMModuleRef, text: *const u8, length: usize) {
     // SAFETY: the shim passes the bytes of a `std::string`.
     let request = unsafe { request_text(text, length) };
-    let lower = |module: &inkwell::module::Module<'_>| {
-        pipeline::contain_panics(|| lower(Module::from_inkwell(module), &request))
-    };
+    let lower = |module: &inkwell::module::Module<'_>| contain_panics(|| lower(Module::from_inkwell(module), &request));
     // SAFETY: the pass manager lends the module to this pass alone.
     let diagnostics = unsafe { with_raw_module(module, lower) }.unwrap_or_else(|error| error.diagnostics);
 
@@ -108,17 +111,17 @@ unsafe extern "C" fn run(module: LLVMModuleRef, text: *const u8, length: usize) 
 /// Runs what the host asked for, and gives the diagnostics.
 fn lower(module: Module<'_>, request: &str) -> Result<Vec<Diagnostic>, Error> {
     let parse = |parameters: &str| parameters.parse::<Options>().map_err(Diagnostic::error);
-    let (options, pass) = match split(request) {
+    let (name, parameters) = split(request);
+    let options = match name {
         // The end of clang's pipeline. The module is one unit of a program that is linked later.
-        ("", _) if !is_device_triple(&module.triple()) => return Ok(Vec::new()),
-        ("", _) => {
-            (parse(&format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()))?, None)
-        }
-        (PIPELINE_NAME, parameters) => (parse(parameters)?, None),
-        (name, parameters) => (parse(parameters)?, Some([pipeline::find(name)?])),
+        "" if !is_device_triple(&module.triple()) => return Ok(Vec::new()),
+        "" => parse(&format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()))?,
+        _ => parse(parameters)?,
     };
-    let mut session = Session::new(&options, pass.is_none());
-    pipeline::run(module, &mut session, pass.as_ref().map(|pass| &pass[..]), |_, _| {})?;
+    let plan =
+        if matches!(name, "" | PIPELINE_NAME) { Plan::whole_pipeline() } else { Plan::named(&[name], &options)? };
+    let mut session = Session::new(&options);
+    plan.run(module, &mut session, &Unwatched)?;
     session.atomics.iter().for_each(|atomic| eprintln!("{atomic}"));
     Ok(session.diagnostics)
 }

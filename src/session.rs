@@ -1,10 +1,13 @@
 //! What passes share during one run: the options, and the place where findings go.
 
 use crate::{
-    analysis::{call_graph::Reachable, roots},
+    analysis::{
+        call_graph::Reachable,
+        places::{places_of, symbol_of},
+        roots,
+    },
     diagnostic::{Diagnostic, Place, Severity},
-    ir::{Map, Module, Set, SourceFrame, Value},
-    mangling::demangle,
+    ir::{Map, Module, Set, Value},
     options::Options,
     report::{AtomicExplanation, PanicSite},
 };
@@ -20,10 +23,6 @@ const LONGEST_INSTRUCTION: usize = 400;
 
 pub struct Session<'a> {
     pub options: &'a Options,
-    /// Whether the whole pipeline runs, so that the output is meant for SPIR-V.
-    pub whole_pipeline: bool,
-    /// Whether the module came with flat pointers, as host code does.
-    pub was_flat: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub atomics: Vec<AtomicExplanation>,
     pub panic_sites: Vec<PanicSite>,
@@ -33,9 +32,9 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(options: &'a Options, whole_pipeline: bool) -> Self {
+    pub fn new(options: &'a Options) -> Self {
         let (diagnostics, atomics, panic_sites, unchained, seen) = Default::default();
-        Self { options, whole_pipeline, was_flat: false, diagnostics, atomics, panic_sites, unchained, seen }
+        Self { options, diagnostics, atomics, panic_sites, unchained, seen }
     }
 
     /// Reports an error at an instruction, an argument or a symbol. The pass leaves that as it is and goes on.
@@ -96,40 +95,6 @@ impl<'a> Session<'a> {
             self.diagnostics[index].call_chain.extend(calls.into_iter().flat_map(places_of));
         }
     }
-}
-
-fn symbol_of(at: Value<'_>) -> Value<'_> {
-    at.enclosing_function().map_or(at, |function| *function)
-}
-
-/// The place of a value in the source, followed by each call that it was inlined through. Never empty.
-pub fn places_of(at: Value<'_>) -> Vec<Place> {
-    let symbol = symbol_of(at);
-    let position = |frame: &SourceFrame| match (frame.line, frame.column) {
-        (0, _) => None,
-        (line, 0) => Some(format!("{}:{line}", frame.file)),
-        (line, column) => Some(format!("{}:{line}:{column}", frame.file)),
-    };
-    let frames: Vec<_> = if at.is_instruction() { at.source_frames().collect() } else { Vec::new() };
-    let inlined = frames.iter().take(frames.len().saturating_sub(1));
-    let mut places: Vec<_> = inlined
-        .map(|frame| Place { symbol: demangle(&frame.function), source: position(frame), ..Place::default() })
-        .collect();
-    places.push(Place {
-        symbol: demangle(source_symbol(&symbol.name())),
-        is_kernel: symbol.as_function().is_some_and(|function| function.is_kernel()),
-        source: frames.last().and_then(position).or(symbol.declared_at().map(|(file, line)| format!("{file}:{line}"))),
-        instruction: None,
-    });
-    places
-}
-
-/// What separates a function's name from the suffix of a copy that a pass made of it.
-pub const COPY_SEPARATOR: &str = ".xe.";
-
-/// The name of the function that this one was copied from.
-pub fn source_symbol(name: &str) -> &str {
-    name.split_once(COPY_SEPARATOR).map_or(name, |(original, _)| original)
 }
 
 fn instruction_text(instruction: Value<'_>) -> String {

@@ -1,7 +1,7 @@
 //! The rules. Nothing is split, flattened or packed into integers: one source argument is one IR parameter.
 
 use super::{Kind, Type};
-use crate::space::Space;
+use crate::ir::Space;
 
 /// The two things about a language that the convention depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

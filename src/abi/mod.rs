@@ -15,10 +15,10 @@
 //! assert_eq!(flag.class, Class::Extend { signed: false });
 //! ```
 
+mod builder;
 mod classify;
 mod types;
 
+pub use builder::BuildError;
 pub use classify::{Abi, Class, Classified, Signature};
 pub use types::{Field, Float, Kind, Record, Type};
-
-pub use crate::abi_builder::BuildError;

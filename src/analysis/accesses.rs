@@ -1,9 +1,6 @@
 //! Which operands of an instruction are addresses that it accesses, in whatever address space they are.
 
-use crate::{
-    ir::{Opcode, Value},
-    space::Space,
-};
+use crate::ir::{Opcode, Space, Value};
 
 #[derive(Clone, Copy)]
 pub struct Address {

@@ -1,9 +1,6 @@
 //! Which local variables each kernel reaches, and how much memory they take.
 
-use crate::{
-    ir::{Function, Global, Map, Module, Set, Value},
-    space::Space,
-};
+use crate::ir::{Function, Global, Map, Module, Set, Space, Value};
 
 /// The part of a module's reference graph that leads to local variables. A kernel is walked only within that part.
 pub struct LocalMemory<'ir> {

@@ -1,8 +1,15 @@
-//! Questions about a module. Nothing here changes one.
+//! Questions about a module. Nothing here changes what one computes.
 
 pub mod accesses;
 pub mod call_graph;
-pub mod kernel_signature;
+pub mod collectives;
+pub mod control_flow;
+pub mod host_layout;
+pub mod kernel_arguments;
+pub mod layouts;
+pub mod literals;
 pub mod local_memory;
+pub mod notes;
+pub mod places;
 pub mod pointers;
 pub mod roots;

@@ -6,14 +6,19 @@ use std::{
     time::Duration,
 };
 
-use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, ValueHint, builder::PossibleValue, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 
 use super::{Failure, STANDARD_STREAM, listings};
 use crate::{
-    Device, Diagnostic, Options, ir,
-    options::{SETTINGS, SettingKind},
-    pipeline::{self, Pass},
+    diagnostic::Diagnostic,
+    driver::{
+        Format,
+        plan::{self, Plan},
+    },
+    ir,
+    options::{Options, SETTINGS, SettingKind},
+    target::device::Device,
 };
 
 /// The hidden flag that makes this process the worker.
@@ -39,35 +44,19 @@ pub struct Job {
     pub output: Option<(PathBuf, Format)>,
     pub report: Option<PathBuf>,
     pub options: Options,
-    /// `None` is the whole pipeline.
-    pub passes: Option<Vec<&'static Pass>>,
-    pub print_after: Vec<&'static Pass>,
+    pub plan: Plan,
+    pub print_after: Vec<String>,
     pub time_passes: bool,
     /// Replaces the time limit of every stage.
     pub timeout: Option<Duration>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Bitcode,
-    Text,
-    Spirv,
-    GpuBinary,
-}
+/// Each format by its extension.
+const FORMATS: [(&str, Format); 4] =
+    [("bc", Format::Bitcode), ("ll", Format::Text), ("spv", Format::Spirv), ("bin", Format::GpuBinary)];
 
-impl ValueEnum for Format {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Bitcode, Self::Text, Self::Spirv, Self::GpuBinary]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Bitcode => "bc",
-            Self::Text => "ll",
-            Self::Spirv => "spv",
-            Self::GpuBinary => "bin",
-        }))
-    }
+fn format_named(extension: &str) -> Option<Format> {
+    FORMATS.iter().find(|(name, _)| name.eq_ignore_ascii_case(extension)).map(|&(_, format)| format)
 }
 
 fn command() -> Command {
@@ -101,7 +90,8 @@ fn command() -> Command {
             path(valued("output", "FILE", "Write .bc, .ll, .spv or .bin (a GPU binary); `-` is standard output"))
                 .short('o'),
             Arg::new("text").short('S').action(ArgAction::SetTrue).conflicts_with("emit").help("Write text IR"),
-            valued("emit", "FORMAT", "Write this format, whatever the file's name").value_parser(value_parser!(Format)),
+            valued("emit", "FORMAT", "Write this format, whatever the file's name")
+                .value_parser(FORMATS.map(|(name, _)| name)),
             path(valued("report", "FILE", "Write, as JSON, what a host needs to launch each kernel")),
             switch("check", "Run the pipeline for its messages, and write no module"),
         ])
@@ -130,7 +120,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn completions(shell: Shell) -> String {
     // Names are offered here alone. When parsing, aliases are valid too, and mistakes get our own messages.
-    let passes = || pipeline::named_passes().map(|pass| pass.name).collect::<Vec<_>>();
+    let passes = || plan::names().collect::<Vec<_>>();
     let devices: Vec<_> = Device::ALL.iter().map(|device| device.name()).collect();
     let mut command = command()
         .mut_arg("passes", |argument| argument.value_parser(passes()))
@@ -169,13 +159,16 @@ fn job(matches: &ArgMatches) -> Result<Job, Diagnostic> {
     if inputs.iter().filter(|&path| path == STANDARD_STREAM).count() > 1 {
         return Err(Diagnostic::error("standard input (`-`) can be read only once"));
     }
-    let passes = named_passes(matches, "passes")?;
-    let print_after = named_passes(matches, "print-after")?.unwrap_or_default();
-    let steps = pipeline::steps(passes.as_deref());
-    if let Some(idle) = print_after.iter().find(|pass| steps.iter().all(|step| step.name != pass.name)) {
-        return Err(Diagnostic::error(format!("--print-after names `{}`, which --passes does not run", idle.name)));
-    }
     let options = options(matches)?;
+    let plan = match pass_names(matches, "passes") {
+        Some(names) => Plan::named(&names, &options)?,
+        None => Plan::whole_pipeline(),
+    };
+    let print_after = pass_names(matches, "print-after").unwrap_or_default();
+    if let Some(idle) = print_after.iter().find(|name| !plan.completes(name)) {
+        plan::check_name(idle)?;
+        return Err(Diagnostic::error(format!("--print-after names `{idle}`, which --passes does not run")));
+    }
     let report = matches.get_one::<PathBuf>("report").cloned();
     let output = match matches.get_one::<PathBuf>("output") {
         _ if matches.get_flag("check") => None,
@@ -187,17 +180,12 @@ fn job(matches: &ArgMatches) -> Result<Job, Diagnostic> {
         }
     };
     let (time_passes, timeout) = (matches.get_flag("time-passes"), matches.get_one("timeout").copied());
-    Ok(Job { inputs, output, report, options, passes, print_after, time_passes, timeout })
+    Ok(Job { inputs, output, report, options, plan, print_after, time_passes, timeout })
 }
 
-fn named_passes(matches: &ArgMatches, flag: &str) -> Result<Option<Vec<&'static Pass>>, Diagnostic> {
-    let Some(names) = matches.get_many::<String>(flag) else { return Ok(None) };
-    names
-        .map(|name| name.trim())
-        .filter(|name| !name.is_empty())
-        .map(pipeline::find)
-        .collect::<Result<_, _>>()
-        .map(Some)
+fn pass_names(matches: &ArgMatches, flag: &str) -> Option<Vec<String>> {
+    let names = matches.get_many::<String>(flag)?.map(|name| name.trim().to_owned());
+    Some(names.filter(|name| !name.is_empty()).collect())
 }
 
 fn options(matches: &ArgMatches) -> Result<Options, Diagnostic> {
@@ -217,10 +205,14 @@ fn options(matches: &ArgMatches) -> Result<Options, Diagnostic> {
 
 fn format(path: &Path, matches: &ArgMatches) -> Result<Format, Diagnostic> {
     let name = path.display();
-    let by_extension = path.extension().and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
+    let by_extension = path.extension().and_then(|extension| format_named(extension.to_str()?));
     let is_stream = path == STANDARD_STREAM || path.parent() == Some(Path::new("/dev"));
-    let format = match (matches.get_one("emit"), matches.get_flag("text"), by_extension) {
-        (Some(&format), ..) | (_, false, Some(format)) => format,
+    let format = match (
+        matches.get_one::<String>("emit").and_then(|name| format_named(name)),
+        matches.get_flag("text"),
+        by_extension,
+    ) {
+        (Some(format), ..) | (_, false, Some(format)) => format,
         (_, true, None | Some(Format::Text)) => Format::Text,
         (_, true, Some(_)) => {
             return Err(Diagnostic::error(format!("-S asks for text IR, but the extension of `{name}` does not"))

@@ -10,7 +10,7 @@ use signal_hook::{consts::*, iterator::Signals};
 use tempfile::TempDir;
 
 use super::console;
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// What an interrupt has to remove.
 pub struct Leftovers {

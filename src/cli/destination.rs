@@ -10,7 +10,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::{STANDARD_STREAM, cleanup};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// As many symbolic links as Linux follows.
 const MOST_LINKS: usize = 40;

@@ -1,6 +1,9 @@
 //! The tables that `--list-passes` and `--list-devices` print.
 
-use crate::{Device, device::Capabilities, pipeline};
+use crate::{
+    driver::plan,
+    target::device::{Capabilities, Device},
+};
 
 /// The heading of a column of the device table, what it means, and who has it.
 type Feature = (&'static str, &'static str, fn(&Capabilities) -> bool);
@@ -15,7 +18,7 @@ const FEATURES: &[Feature] = &[
 ];
 
 pub fn passes() -> String {
-    table(pipeline::named_passes().map(|pass| vec![pass.name.into(), pass.summary.unwrap_or_default().into()]))
+    table(plan::stages().map(|stage| vec![stage.name.into(), stage.summary.into()]))
 }
 
 pub fn devices() -> String {

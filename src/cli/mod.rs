@@ -9,9 +9,7 @@ mod cleanup;
 mod console;
 mod destination;
 mod listings;
-mod load;
 mod protocol;
-mod sniff;
 mod supervisor;
 mod worker;
 
@@ -26,7 +24,7 @@ use self::{
     arguments::{Job, Request},
     destination::Destination,
 };
-use crate::{Diagnostic, limits};
+use crate::{diagnostic::Diagnostic, driver::limits};
 
 /// Stands for standard input or output where a path is expected.
 const STANDARD_STREAM: &str = "-";
@@ -83,11 +81,7 @@ fn input_name(path: &Path) -> String {
 fn read_input(path: &Path, room: &mut u64) -> Result<Vec<u8>, Diagnostic> {
     let name = input_name(path);
     let unreadable = |cause: io::Error| Diagnostic::error(format!("cannot read `{name}`: {cause}"));
-    let too_large = || {
-        let limit = limits::INPUT_BYTES >> 20;
-        Diagnostic::error(format!("`{name}` is too large: the limit for all inputs together is {limit} MiB"))
-            .help("split the module, or give it as bitcode")
-    };
+    let too_large = || limits::too_large(&name);
     let source: Box<dyn Read> = if path == STANDARD_STREAM {
         Box::new(io::stdin())
     } else {

@@ -13,11 +13,14 @@ use signal_hook::consts::SIGKILL;
 
 use super::{
     Failure,
-    arguments::{Format, Job, WORKER_FLAG},
+    arguments::{Job, WORKER_FLAG},
     cleanup, console,
     protocol::{self, Event, Stage},
 };
-use crate::{Diagnostic, emit::last_words, limits};
+use crate::{
+    diagnostic::{Diagnostic, last_words},
+    driver::{Format, limits},
+};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 /// How much of the worker's standard error is kept.

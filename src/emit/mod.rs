@@ -8,9 +8,13 @@ mod words;
 
 use inkwell::module::Module;
 
+pub(crate) use self::ocloc::time_limit_for;
 pub use self::ocloc::{gpu_binary, gpu_binary_within};
 use self::words::Spirv;
-use crate::{Diagnostic, Error, ir, report};
+use crate::{
+    diagnostic::{Diagnostic, Error},
+    ir, report,
+};
 
 /// Compiles a module that [`lower`](crate::lower) accepted to SPIR-V. The module is left as it was.
 ///
@@ -55,7 +59,6 @@ pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
 }
 
 /// Whether a triple is `spir64` or `spirv64`, with any version and vendor.
-#[cfg(any(feature = "cli", feature = "plugin"))]
 pub(crate) fn is_device_triple(triple: &str) -> bool {
     back_end_triple(triple).is_some()
 }
@@ -83,13 +86,4 @@ fn padded_name(padded: &[u8]) -> String {
 fn fail_on(errors: impl Iterator<Item = Diagnostic>) -> Result<(), Error> {
     let diagnostics: Vec<_> = errors.collect();
     if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
-}
-
-/// The end of what a tool printed, as indented lines to follow a message.
-pub(crate) fn last_words(printed: &str) -> String {
-    const LINES: usize = 12;
-    const LINE_LENGTH: usize = 400;
-    let lines: Vec<_> = printed.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    let shown = &lines[lines.len().saturating_sub(LINES)..];
-    shown.iter().map(|line| format!("\n   | {:.LINE_LENGTH$}", line.replace(char::is_control, " "))).collect()
 }

@@ -9,8 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{contents, fail_on, last_words, words::Spirv};
-use crate::{Device, Diagnostic, Error, limits, mangling::demangle};
+use super::{contents, fail_on, words::Spirv};
+use crate::{
+    diagnostic::{Diagnostic, Error, last_words},
+    target::{device::Device, mangling::demangle},
+};
 
 const INPUT: &str = "module.spv";
 const OUTPUT: &str = "module";
@@ -25,7 +28,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// The module has no kernel; `ocloc` is missing, fails or runs out of time; or its binary lacks a kernel or has an
 /// unresolved symbol.
 pub fn gpu_binary(spirv: &[u8], device: Device) -> Result<Vec<u8>, Error> {
-    gpu_binary_within(spirv, device, limits::ocloc_time(spirv.len()))
+    gpu_binary_within(spirv, device, time_limit_for(spirv.len()))
+}
+
+/// `ocloc` inlines and unrolls, so real modules take it minutes.
+pub(crate) fn time_limit_for(spirv_bytes: usize) -> Duration {
+    Duration::from_secs(20).max(Duration::from_millis(3 * spirv_bytes as u64))
 }
 
 /// As [`gpu_binary`], with a time limit of your own.

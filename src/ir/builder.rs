@@ -4,8 +4,7 @@ use std::ffi::c_char;
 
 use inkwell::llvm_sys::{core::*, debuginfo::LLVMInstructionGetDebugLoc, prelude::*};
 
-use super::{Block, Context, FloatPredicate, Function, IntPredicate, Module, Opcode, Type, Use, Value, shim::*};
-use crate::space::Space;
+use super::{Block, Context, FloatPredicate, Function, IntPredicate, Module, Opcode, Space, Type, Use, Value, shim::*};
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 

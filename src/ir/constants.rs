@@ -153,6 +153,16 @@ impl<'ir> Value<'ir> {
         done[&self]
     }
 
+    /// The distinct parts of a constant that are made of no others.
+    pub fn constant_leaves(self) -> impl Iterator<Item = Self> {
+        let mut leaves = Vec::new();
+        self.rewrite_constant(&mut Map::default(), |part, operands| {
+            leaves.extend(operands.is_empty().then_some(part));
+            part
+        });
+        leaves.into_iter()
+    }
+
     /// Forgets constants that mention this one and that nothing uses. They linger, and count as uses.
     pub fn drop_dead_constant_users(self) {
         assert!(self.is_constant());

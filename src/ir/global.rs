@@ -4,8 +4,7 @@ use std::{ffi::CStr, ops::Deref};
 
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility, comdat::LLVMSetComdat, core::*};
 
-use super::{Module, Type, Value, c_string, shim::*};
-use crate::space::Space;
+use super::{Module, Space, Type, Value, c_string, shim::*};
 
 /// A global variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,8 +2,7 @@
 
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, core::*};
 
-use super::{Builder, Module, Opcode, Type, TypeKind, Value, builder::UNNAMED, shim::*, take_message};
-use crate::atomic::RmwOp;
+use super::{Builder, Module, Opcode, RmwOp, Type, TypeKind, Value, builder::UNNAMED, shim::*, take_message};
 
 /// The memory order of an atomic. LLVM's `unordered` reads as `Relaxed`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -56,9 +56,10 @@ mod interop;
 mod memory;
 mod module;
 mod opcode;
-#[cfg(feature = "cli")]
 mod reader;
+mod rmw;
 mod shim;
+mod space;
 mod types;
 mod value;
 
@@ -77,8 +78,9 @@ pub use interop::with_raw_module;
 pub use memory::Ordering;
 pub use module::Module;
 pub use opcode::{FloatPredicate, IntPredicate, Opcode};
-#[cfg(feature = "cli")]
 pub use reader::{ReadError, llvm_version, read_lazily};
+pub use rmw::RmwOp;
+pub use space::Space;
 pub use types::{Context, Type, TypeKind};
 pub use value::{Use, Value};
 

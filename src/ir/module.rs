@@ -12,8 +12,10 @@ use inkwell::llvm_sys::{
     transforms::pass_builder::*,
 };
 
-use super::{CallingConvention, Context, Function, Global, Slot, Type, TypeKind, Value, c_string, take_message};
-use crate::space::Space;
+use super::{
+    CallingConvention, Context, Function, Global, Slot, Space, Type, TypeKind, Value, c_string,
+    shim::xe_erase_named_metadata, take_message,
+};
 
 handle! {
     /// A module that something else owns.
@@ -141,6 +143,10 @@ impl<'ir> Module<'ir> {
         ffi!(LLVMAddNamedMetadataOperand(self.0, c_string(name).as_ptr(), LLVMMetadataAsValue(context, node)));
     }
 
+    pub fn erase_named_metadata(self, name: &str) {
+        ffi!(xe_erase_named_metadata(self.0, c_string(name).as_ptr()));
+    }
+
     pub fn strip_debug_info(self) {
         ffi!(LLVMStripModuleDebugInfo(self.0));
     }
@@ -205,7 +211,6 @@ impl<'ir> Module<'ir> {
     }
 
     /// The module as text IR.
-    #[cfg(feature = "cli")]
     pub fn to_text(self) -> String {
         take_message(ffi!(LLVMPrintModuleToString(self.0)))
     }

@@ -14,11 +14,7 @@ use inkwell::{
     module::Module as OwnedModule,
 };
 
-use super::{
-    Function, Module, Value,
-    backend::{set_llvm_option, take_buffer},
-    take_message,
-};
+use super::{Function, Module, Value, backend::take_buffer, take_message};
 
 // SAFETY: each declaration repeats the signature of its definition in `shim/reader.cpp`.
 unsafe extern "C" {
@@ -32,8 +28,8 @@ unsafe extern "C" {
     ) -> *mut c_char;
     fn xe_load_body(function: LLVMValueRef) -> *mut c_char;
     fn xe_stub_unloaded_bodies(module: LLVMModuleRef);
-    fn xe_load_all(module: LLVMModuleRef) -> *mut c_char;
-    fn xe_drop_bad_debug_info(module: LLVMModuleRef) -> bool;
+    fn xe_finish_loading(module: LLVMModuleRef) -> *mut c_char;
+    fn xe_drop_bad_debug_info(module: LLVMModuleRef, dropped: *mut bool) -> *mut c_char;
     fn xe_nests_deeper_than(module: LLVMModuleRef, limit: c_uint) -> bool;
 }
 
@@ -51,12 +47,8 @@ pub fn llvm_version() -> [u32; 3] {
     [major, minor, patch]
 }
 
-/// Parses text or bitcode. Call [`Module::load_all`] before anything but a walk over its symbols.
-///
-/// This changes an option of LLVM for the whole process, so it is not for the library's use.
+/// Parses text or bitcode. Its bodies have to be loaded or stubbed before it is verified.
 pub fn read_lazily<'ir>(context: &'ir Context, bytes: &[u8]) -> Result<OwnedModule<'ir>, ReadError> {
-    // Otherwise the reader verifies a module that has debug info, and aborts if it is invalid.
-    set_llvm_option("disable-auto-upgrade-debug-info", "true");
     let (mut module, mut line, mut column) = (null_mut(), 0, 0);
     let failure = ffi!(xe_read(context.raw(), bytes.as_ptr(), bytes.len(), &mut module, &mut line, &mut column));
     let position = (line > 0).then_some((line as usize, column as usize));
@@ -82,14 +74,16 @@ impl<'ir> Module<'ir> {
         ffi!(xe_stub_unloaded_bodies(self.raw()));
     }
 
-    /// Loads what is left, and upgrades what an older LLVM wrote.
-    pub fn load_all(self) -> Result<(), String> {
-        outcome(ffi!(xe_load_all(self.raw())))
+    /// Drops debug info that is broken or of another version, and says whether there was such.
+    /// `Err` holds what else is wrong with a module that has debug info.
+    pub fn drop_bad_debug_info(self) -> Result<bool, String> {
+        let mut dropped = false;
+        outcome(ffi!(xe_drop_bad_debug_info(self.raw(), &mut dropped))).map(|()| dropped)
     }
 
-    /// Drops debug info that is broken or of another version, and says whether there was such.
-    pub fn drop_bad_debug_info(self) -> bool {
-        ffi!(xe_drop_bad_debug_info(self.raw()))
+    /// Upgrades what an older LLVM wrote. LLVM aborts here unless `drop_bad_debug_info` has accepted the module.
+    pub fn finish_loading(self) -> Result<(), String> {
+        outcome(ffi!(xe_finish_loading(self.raw())))
     }
 
     /// Whether a type or a constant has more levels than this.

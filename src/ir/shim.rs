@@ -64,6 +64,7 @@ unsafe extern "C" {
     pub fn xe_delete_body(function: LLVMValueRef);
     pub fn xe_global_like(model: LLVMValueRef, ty: LLVMTypeRef, space: c_uint) -> LLVMValueRef;
     pub fn xe_erase_symbol(symbol: LLVMValueRef);
+    pub fn xe_erase_named_metadata(module: LLVMModuleRef, name: *const c_char);
     pub fn xe_copy_global_metadata(to: LLVMValueRef, from: LLVMValueRef);
     pub fn xe_global_metadata(global: LLVMValueRef, kind: *const c_char) -> LLVMValueRef;
     pub fn xe_copy_attributes(to: LLVMValueRef, from: LLVMValueRef, origins: *const c_int, count: usize);

@@ -4,8 +4,7 @@ use std::fmt;
 
 use inkwell::llvm_sys::{LLVMTypeKind, core::*, prelude::*};
 
-use super::{shim::xe_has_fixed_size, take_message};
-use crate::space::Space;
+use super::{Space, shim::xe_has_fixed_size, take_message};
 
 handle! {
     /// Owns types and constants.

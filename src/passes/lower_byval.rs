@@ -12,10 +12,9 @@
 //! ```
 
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Slot, Type, Value},
-    mangling::base_name,
+    ir::{Builder, Function, Map, Module, Opcode, Slot, Space, Type, Value},
     session::Session,
-    space::Space,
+    target::mangling::base_name,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {

@@ -11,9 +11,9 @@
 //! | anything else: a bindless handle | `ptrtoint` of the handle | that plus 128, with bit 0 set |
 
 use crate::{
-    genisa::builtin::{GET_IMAGE, GET_SAMPLER, is_sampled_image_producer},
     ir::{Builder, Map, Module, Opcode, Set, TypeKind, Use, Value},
     session::Session,
+    target::genisa::builtin::{GET_IMAGE, GET_SAMPLER, is_sampled_image_producer},
 };
 
 /// In the bindless heap, a sampler's state follows two 64-byte states of its image.

@@ -15,8 +15,7 @@ use super::{
 };
 use crate::{
     analysis::accesses::{Address, addresses},
-    ir::{Builder, Map, Opcode, Type, Use, Value},
-    space::Space,
+    ir::{Builder, Map, Opcode, Space, Type, Use, Value},
 };
 
 /// Replaces each `(old, new)`. `old` is an instruction or an argument, and stays for the caller to erase.

@@ -1,6 +1,6 @@
 //! Turning constants that hide a computation into instructions, where passes can rewrite them like any other.
 
-use crate::ir::{Builder, Function, Map, Opcode, Use, Value};
+use crate::ir::{Builder, Function, Map, Opcode, TypeKind, Use, Value};
 
 /// Replaces each constant operand that is `wanted`, or has a `wanted` constant inside, with instructions.
 /// `wanted` is asked about constant expressions and about aggregates that are not plain data.
@@ -59,4 +59,22 @@ fn expand_one_level<'ir>(builder: &Builder<'ir>, constant: Value<'ir>, pending: 
     });
     stand_in.replace_with(constant.ty().poison());
     whole
+}
+
+/// For [`Value::rewrite_constant`]: null is null in every space, also where SPIR-V has no cast between the two.
+pub fn fold_null_cast<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
+    match operands {
+        [source] if constant.is(Opcode::AddrSpaceCast) && source.is_zero() => constant.ty().zero(),
+        [] => constant,
+        _ => constant.constant_with_operands(operands, constant.ty()),
+    }
+}
+
+/// For [`Value::rewrite_constant`].
+pub fn zero_if_undefined<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
+    match operands {
+        [] if constant.is_undefined() && constant.ty().kind() != TypeKind::TargetExtension => constant.ty().zero(),
+        [] => constant,
+        _ => constant.constant_with_operands(operands, constant.ty()),
+    }
 }

@@ -1,7 +1,7 @@
 //! One instruction on new operands. [`plan`] derives the result type and changes nothing; [`apply`] rewrites.
 
 use super::CannotRebuild;
-use crate::ir::{Function, Opcode, Slot, Type, TypeKind, Value};
+use crate::ir::{Builder, Function, Opcode, Slot, Type, TypeKind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan<'ir> {
@@ -235,4 +235,15 @@ pub fn replace_operand<'ir>(instruction: Value<'ir>, index: usize, operand: Valu
     let old_types: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
     operands[index] = operand;
     apply(instruction, &old_types, &operands, instruction.ty());
+}
+
+/// A copy of an instruction, flags and all, on other operands.
+pub fn rebuilt<'ir>(builder: &Builder<'ir>, model: Value<'ir>, operands: &[Value<'ir>], ty: Type<'ir>) -> Value<'ir> {
+    let copy = model.clone_instruction();
+    operands.iter().enumerate().for_each(|(index, &operand)| copy.set_operand(index, operand));
+    if ty != model.ty() {
+        copy.set_type(ty);
+        ["range", "nofpclass"].iter().for_each(|kind| copy.drop_metadata(kind));
+    }
+    builder.insert(copy)
 }

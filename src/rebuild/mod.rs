@@ -19,13 +19,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod arithmetic;
+pub(crate) mod builtin_calls;
 pub(crate) mod chain;
 pub(crate) mod constants;
-pub(crate) mod flat_pointers;
-pub(crate) mod indirect_calls;
 pub(crate) mod instruction;
+pub(crate) mod memory;
 pub(crate) mod prologue;
 pub(crate) mod signature;
+pub(crate) mod slots;
+pub(crate) mod variables;
+pub(crate) mod walk;
 
 use std::fmt;
 

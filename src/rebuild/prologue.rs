@@ -2,10 +2,11 @@
 //! Local memory has no initialisers, so this is how it gets its first value.
 
 use crate::{
-    atomic::Scope,
-    ir::{Block, Builder, Function, Ordering, Value},
-    space::Space,
-    spirv::{self, Memories},
+    ir::{Block, Builder, Function, Ordering, Space, Value},
+    target::{
+        scope::Scope,
+        spirv::{self, Memories},
+    },
 };
 
 /// Runs `set_up` in the first work-item of each group, then a barrier on local memory, in standard SPIR-V.

@@ -2,7 +2,7 @@
 
 use crate::{
     ir::{Builder, CallingConvention, Function, Module, Value},
-    session::COPY_SEPARATOR,
+    target::mangling::COPY_SEPARATOR,
 };
 
 /// For the attributes of a signature whose first `count` parameters stay where they were.

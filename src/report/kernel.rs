@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 
-use super::layout::HostLayout;
 use crate::{
-    analysis::local_memory::LocalMemory,
-    ir::{Function, Module, Slot, Type, TypeKind, Value},
-    space::Space,
+    analysis::{
+        host_layout::{Field, HostLayout},
+        kernel_arguments::{self, HANDLE_BYTES, KernelArgument, Passing},
+        local_memory::LocalMemory,
+    },
+    ir::{Function, Module},
 };
-
-/// The size of a `cl_mem` or `cl_sampler`, which is also what one takes of a device's argument space.
-const HANDLE_BYTES: u64 = 8;
 
 /// One entry point.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -68,26 +67,11 @@ pub enum ArgumentKind {
     Sampler,
 }
 
-/// A scalar or vector inside a value argument, or an array of them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Field {
-    /// In bytes from the start of the argument.
-    pub offset: u64,
-    /// The bytes from one element to the next.
-    pub size: u64,
-    /// The number of elements; 1 unless the field is an array.
-    pub count: u64,
-    /// The type of an element in the input, as text IR spells it.
-    #[serde(rename = "type")]
-    pub ty: String,
-}
-
 /// Describes the kernels of any valid module.
 pub(crate) fn describe_kernels(module: Module<'_>) -> Vec<Kernel> {
     let local_memory = LocalMemory::of(module);
     let describe = |kernel| Kernel {
-        args: describe_arguments(kernel),
+        args: kernel_arguments::classify(kernel).into_iter().map(describe_argument).collect(),
         name: kernel.name(),
         local_bytes: local_memory.bytes(kernel),
         work_group_size: numbers(kernel, "reqd_work_group_size")
@@ -97,60 +81,24 @@ pub(crate) fn describe_kernels(module: Module<'_>) -> Vec<Kernel> {
     module.kernels().into_iter().map(describe).collect()
 }
 
-pub(crate) fn describe_arguments(kernel: Function<'_>) -> Vec<Argument> {
-    let module = kernel.module();
-    let [names, types, base_types] =
-        ["kernel_arg_name", "kernel_arg_type", "kernel_arg_base_type"].map(|kind| metadata_list(kernel, kind));
-    let describe = |(index, parameter): (usize, Value<'_>)| {
-        let text = |list: &[Option<Value<'_>>]| list.get(index).copied().flatten()?.metadata_string();
-        let slot = Slot::Parameter(index);
-        let byval = kernel.type_attribute(slot, "byval");
-        let source_type = text(&base_types).or(text(&types)).unwrap_or_default();
-        let kind = if byval.is_some() { ArgumentKind::Value } else { kind_of(parameter.ty(), &source_type) };
-        let value =
-            byval.or(kernel.parameter(index).ty().into()).filter(|ty| kind == ArgumentKind::Value && ty.is_sized());
-        let layout = value.map(|ty| {
-            let align = kernel.int_attribute(slot, "align").filter(|_| byval.is_some());
-            HostLayout::recorded(kernel, index)
-                .unwrap_or_else(|| HostLayout::of(module, ty, align.unwrap_or(module.alignment_of(ty))))
-        });
-        let HostLayout { align, fields } = layout.unwrap_or(HostLayout { align: HANDLE_BYTES, fields: Vec::new() });
-        Argument {
-            name: text(&names).or(Some(parameter.name())).filter(|name| !name.is_empty()),
-            kind,
-            size: value.map_or(HANDLE_BYTES, |ty| module.size_of(ty)),
-            align,
-            fields,
-            panic_status: kernel.has_attribute(slot, "xelower-panic-status"),
-        }
+fn describe_argument(argument: KernelArgument<'_>) -> Argument {
+    let kind = match argument.passing {
+        Passing::Buffer | Passing::Unplaced(_) | Passing::Stray => ArgumentKind::Buffer,
+        Passing::Local => ArgumentKind::Local,
+        Passing::Image => ArgumentKind::Image,
+        Passing::Sampler => ArgumentKind::Sampler,
+        Passing::Number | Passing::Opaque | Passing::Copy { .. } | Passing::Other => ArgumentKind::Value,
     };
-    kernel.parameters().into_iter().enumerate().map(describe).collect()
-}
-
-/// IGC's dumps, and clang before 17, write images and samplers as pointers. Only the source type tells them apart.
-fn kind_of(ty: Type<'_>, source_type: &str) -> ArgumentKind {
-    match ty.kind() {
-        _ if source_type == "sampler_t" => ArgumentKind::Sampler,
-        TypeKind::Pointer(_) if is_image_name(source_type) => ArgumentKind::Image,
-        TypeKind::Pointer(Space::LOCAL) => ArgumentKind::Local,
-        TypeKind::Pointer(_) => ArgumentKind::Buffer,
-        TypeKind::TargetExtension => match ty.to_string().split('"').nth(1) {
-            Some("spirv.Image" | "spirv.SignedImage" | "spirv.SampledImage") => ArgumentKind::Image,
-            Some("spirv.Sampler") => ArgumentKind::Sampler,
-            Some("spirv.Pipe") => ArgumentKind::Buffer,
-            _ => ArgumentKind::Value,
-        },
-        _ => ArgumentKind::Value,
+    let HostLayout { align, fields } =
+        argument.host_layout().unwrap_or(HostLayout { align: HANDLE_BYTES, fields: Vec::new() });
+    Argument {
+        kind,
+        size: argument.size(),
+        align,
+        fields,
+        panic_status: argument.is_panic_status(),
+        name: argument.name,
     }
-}
-
-fn is_image_name(source_type: &str) -> bool {
-    ["image1d_", "image2d_", "image3d_"].iter().any(|start| source_type.starts_with(start))
-        && source_type.ends_with("_t")
-}
-
-fn metadata_list<'ir>(kernel: Function<'ir>, kind: &str) -> Vec<Option<Value<'ir>>> {
-    kernel.symbol_metadata(kind).map(Value::metadata_operands).unwrap_or_default()
 }
 
 fn numbers(kernel: Function<'_>, kind: &str) -> Option<Vec<u64>> {

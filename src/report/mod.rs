@@ -1,15 +1,15 @@
 //! What a host needs to launch each kernel of a lowered module.
 
 mod kernel;
-pub(crate) mod layout;
 
 use std::collections::BTreeSet;
 
-pub(crate) use kernel::describe_arguments;
-pub use kernel::{Argument, ArgumentKind, Field, Kernel};
+pub use kernel::{Argument, ArgumentKind, Kernel};
+
+pub use crate::analysis::host_layout::Field;
 use serde::Serialize;
 
-use crate::{builtins, diagnostic::Diagnostic, ir::Module, session::Session};
+use crate::{diagnostic::Diagnostic, ir::Module, target::builtins};
 
 /// The result of lowering a module. It serialises as the JSON of `--report`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -71,15 +71,9 @@ impl Report {
         self.kernels.iter().find(|kernel| kernel.name == name)
     }
 
-    /// Describes a lowered module.
-    pub(crate) fn new(module: Module<'_>, session: Session<'_>) -> Self {
-        Self {
-            kernels: kernel::describe_kernels(module),
-            extensions: extensions(module),
-            panic_sites: session.panic_sites,
-            atomics: session.atomics,
-            warnings: session.diagnostics,
-        }
+    /// What a lowered module says of itself. The rest is what the passes found on the way.
+    pub(crate) fn describing(module: Module<'_>) -> Self {
+        Self { kernels: kernel::describe_kernels(module), extensions: extensions(module), ..Self::default() }
     }
 }
 

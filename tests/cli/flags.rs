@@ -33,7 +33,7 @@ fn help_version_and_lists_describe_the_tool() -> Result<()> {
     assert!(printed(&["--help"])?.contains("Examples:\n  xelower kernel.bc -o"));
     assert!(printed(&["--version"])?.starts_with(concat!("xelower ", env!("CARGO_PKG_VERSION"), " (LLVM 22.")));
     let passes = printed(&["--list-passes"])?;
-    assert!(passes.starts_with("xe-retarget ") && passes.lines().last().unwrap().starts_with("xe-check "));
+    assert!(passes.starts_with("xe-mark-kernels ") && passes.lines().last().unwrap().starts_with("xe-check "));
     let devices = printed(&["--list-devices"])?;
     assert!(Device::ALL.iter().all(|device| devices.contains(&format!("\n{device} "))), "{devices}");
     Ok(())

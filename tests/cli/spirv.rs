@@ -57,5 +57,5 @@ fn an_extension_is_used_only_when_a_builtin_needs_it() -> Result<()> {
 #[test]
 fn the_back_ends_fatal_error_becomes_a_message() {
     let module = KERNEL.replace("store i32 42,", "store <5 x i128> splat (i128 1),");
-    assert_refused(reading(module).args(RAW_SPIRV), &["SPIR-V back end", "LLVM ERROR"]);
+    assert_refused(reading(module).args(RAW_SPIRV), &["writing the module", "LLVM ERROR"]);
 }

@@ -9,8 +9,7 @@ use std::{ops::Range, rc::Rc};
 use super::{Origins, tested_space};
 use crate::{
     analysis::{accesses::addresses, call_graph::Reachable},
-    ir::{Function, Linkage, Map, Module, Opcode, Slot, Type, TypeKind, Value},
-    space::Space,
+    ir::{Function, Linkage, Map, Module, Opcode, Slot, Space, Type, TypeKind, Value},
 };
 
 pub type Node = usize;

@@ -7,7 +7,10 @@ pub mod flow;
 mod slots;
 pub mod variants;
 
-use crate::{ir::Value, mangling::base_name, space::Space, spirv::STORAGE_CLASSES};
+use crate::{
+    ir::{Space, Value},
+    target::{mangling::base_name, spirv::STORAGE_CLASSES},
+};
 
 /// The set of memories that a generic pointer may point into, and whether it may be null.
 /// Empty means that it never has a defined value.

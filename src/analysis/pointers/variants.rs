@@ -11,10 +11,7 @@ use super::{
     flow::{Flow, Node, Step},
     slots::{self, MemoryFlow},
 };
-use crate::{
-    ir::{Map, Slot, Value},
-    space::Space,
-};
+use crate::ir::{Map, Slot, Space, Value};
 
 /// The most variants of one function.
 pub const MOST_VARIANTS: usize = 64;

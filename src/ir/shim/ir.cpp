@@ -267,6 +267,11 @@ LLVMValueRef xe_global_like(LLVMValueRef model, LLVMTypeRef type, unsigned space
 
 void xe_erase_symbol(LLVMValueRef symbol) { unwrap<GlobalValue>(symbol)->eraseFromParent(); }
 
+void xe_erase_named_metadata(LLVMModuleRef module, const char *name) {
+  if (NamedMDNode *list = unwrap(module)->getNamedMetadata(name))
+    list->eraseFromParent();
+}
+
 void xe_copy_global_metadata(LLVMValueRef to, LLVMValueRef from) {
   unwrap<GlobalObject>(to)->copyMetadata(unwrap<GlobalObject>(from), 0);
 }

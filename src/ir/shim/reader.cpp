@@ -3,6 +3,7 @@
 
 #include "llvm-c/Core.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
@@ -11,7 +12,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -90,8 +90,14 @@ char *xe_read(LLVMContextRef context, const char *bytes, size_t length, LLVMModu
     *module = read ? wrap(read->release()) : nullptr;
     return failure(read.takeError());
   }
+  // parseIR would verify a module that has debug info, and abort if it is invalid.
   SMDiagnostic error;
-  *module = wrap(parseIR(*buffer, error, *unwrap(context), callbacks).release());
+  SourceMgr sources;
+  StringRef text = buffer->getBuffer();
+  sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
+  auto parsed = std::make_unique<Module>("input", *unwrap(context));
+  bool failed = LLParser(text, sources, error, parsed.get(), nullptr, *unwrap(context)).Run(false, layoutFor);
+  *module = failed ? nullptr : wrap(parsed.release());
   *line = std::max(error.getLineNo(), 0);
   *column = error.getColumnNo() + 1;
   return *module ? nullptr : LLVMCreateMessage(error.getMessage().str().c_str());
@@ -110,16 +116,20 @@ void xe_stub_unloaded_bodies(LLVMModuleRef module) {
   }
 }
 
-char *xe_load_all(LLVMModuleRef module) { return failure(unwrap(module)->materializeAll()); }
-
-// Drops debug info that is broken or of another version, and says whether there was such.
-bool xe_drop_bad_debug_info(LLVMModuleRef handle) {
+char *xe_drop_bad_debug_info(LLVMModuleRef handle, bool *dropped) {
   Module &module = *unwrap(handle);
+  if (Error error = module.materializeMetadata())
+    return failure(std::move(error));
   bool broken = getDebugMetadataVersionFromModule(module) != DEBUG_METADATA_VERSION;
-  if (!broken)
-    verifyModule(module, nullptr, &broken);
-  return broken && StripDebugInfo(module);
+  std::string problems;
+  raw_string_ostream out(problems);
+  if (!broken && verifyModule(module, &out, &broken))
+    return LLVMCreateMessage(problems.c_str());
+  *dropped = broken && StripDebugInfo(module);
+  return nullptr;
 }
+
+char *xe_finish_loading(LLVMModuleRef module) { return failure(unwrap(module)->materializeAll()); }
 
 bool xe_nests_deeper_than(LLVMModuleRef module, unsigned limit) {
   Nesting nesting(limit);

@@ -2,12 +2,14 @@
 
 use super::{Finding, error, warning};
 use crate::{
-    builtins::{self, Provider},
-    genisa::{self, builtin::AtomicBuiltin, intrinsic::device_has},
-    ir::{Function, Value},
-    mangling::{base_name, demangle},
+    dialect,
+    ir::{Function, Space, Value},
     options::{Options, matches_any},
-    space::Space,
+    target::{
+        builtins::{self, Provider, is_printf},
+        genisa::{self, builtin::AtomicBuiltin, intrinsic::device_has},
+        mangling::{base_name, demangle},
+    },
 };
 
 /// The bits of SPIR-V's memory semantics that give an order, and those that name a memory.
@@ -86,34 +88,12 @@ fn check_undefined(call: Value<'_>, callee: Function<'_>, options: &Options) -> 
     }
 }
 
-pub fn is_printf(symbol: &str) -> bool {
-    matches!(base_name(symbol), "printf" | "__spirv_ocl_printf")
-}
-
 fn how_to_supply(symbol: &str) -> String {
     const ANY: &str =
         "add the file that defines it as another input, or allow it with `--import GLOB` if a later link supplies it";
-    let name = demangle(symbol);
-    let is_rust = rustc_demangle::try_demangle(symbol).is_ok();
-    let allocates = ["malloc", "calloc", "realloc", "free"].contains(&symbol)
-        || ["__rust_alloc", "__rust_dealloc", "__rust_realloc", "operator new", "operator delete"]
-            .iter()
-            .any(|it| name.contains(it));
-    let hint = match () {
-        () if allocates => "the device has no heap, so use arrays of fixed size or a buffer from the host",
-        () if is_rust && ["core::", "alloc::", "std::"].iter().any(|library| name.contains(library)) => {
-            "for Rust's own libraries, add a `#[panic_handler]` and build with \
-             `-Clto=fat --crate-type=staticlib --emit=llvm-bc,link`"
-        }
-        () if builtins::is_opencl_name(symbol) => {
-            "an OpenCL builtin needs its mangled name, as in `_Z13get_global_idj`"
-        }
-        () if symbol.starts_with("__cxa_") || symbol.starts_with("_Unwind_") => {
-            "the device has no exceptions and no C++ runtime"
-        }
-        () => return ANY.to_owned(),
-    };
-    format!("{hint}; or {ANY}")
+    let unmangled = "an OpenCL builtin needs its mangled name, as in `_Z13get_global_idj`";
+    let hint = dialect::hint_for_undefined(symbol).or(builtins::is_opencl_name(symbol).then_some(unmangled));
+    hint.map_or(ANY.to_owned(), |hint| format!("{hint}; or {ANY}"))
 }
 
 /// IGC writes a fence only for semantics that name both an order and a memory.

@@ -1,14 +1,13 @@
-//! Rules for functions as a whole, and what the rules for instructions need to know about one.
-
-use std::cell::OnceCell;
+//! Rules for functions as a whole.
 
 use super::{Finding, error, instructions::check_spaces_in, refuse, warning};
 use crate::{
-    analysis::call_graph::{Reachable, cycles, recursive_groups},
-    ir::{Block, Function, Module, Set, Value},
-    legal,
-    mangling::demangle,
-    session::source_symbol,
+    analysis::call_graph::{Reachable, recursive_groups},
+    ir::{Function, Module, Value},
+    target::{
+        legal,
+        mangling::{demangle, source_symbol},
+    },
 };
 
 pub fn check_signature(function: Function<'_>) -> Option<Finding> {
@@ -31,24 +30,4 @@ pub fn recursion<'ir>(module: Module<'ir>, reachable: &Reachable<'ir>) -> Vec<(V
         Some((call, warning(format!("recursion: `{callee}` calls itself{through}"), help)))
     };
     recursive_groups(module).into_iter().filter(|group| reachable.contains(*group[0])).filter_map(describe).collect()
-}
-
-/// The blocks of a function that can run more than once, found when first asked for.
-pub struct Loops<'ir> {
-    function: Function<'ir>,
-    blocks: OnceCell<Set<Block<'ir>>>,
-}
-
-impl<'ir> Loops<'ir> {
-    pub fn new(function: Function<'ir>) -> Self {
-        Self { function, blocks: OnceCell::new() }
-    }
-
-    pub fn contains(&self, block: Block<'ir>) -> bool {
-        let find = || {
-            let blocks: Vec<_> = self.function.blocks().collect();
-            cycles(&blocks, Block::successors).into_iter().flatten().collect()
-        };
-        self.blocks.get_or_init(find).contains(&block)
-    }
 }

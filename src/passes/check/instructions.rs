@@ -1,12 +1,11 @@
 //! Rules for instructions other than calls of functions, and for the constants in them.
 
-use super::{Finding, calls::is_printf, error, functions::Loops, refuse};
+use super::{Finding, error, refuse};
 use crate::{
-    ir::{Map, Opcode, Set, Type, TypeKind, Value},
-    legal,
-    mangling::demangle,
+    analysis::control_flow::Loops,
+    ir::{Map, Opcode, Set, Space, Type, TypeKind, Value},
     options::Options,
-    space::Space,
+    target::{builtins::is_printf, legal, mangling::demangle},
 };
 
 /// SPIR-V's Input storage class, in which front ends put the `__spirv_BuiltIn` variables.

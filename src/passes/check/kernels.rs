@@ -2,46 +2,47 @@
 
 use super::{Finding, error};
 use crate::{
-    analysis::{kernel_signature::can_pass_directly, local_memory::LocalMemory},
-    ir::{Function, Slot, TypeKind},
-    mangling::demangle,
+    analysis::{
+        kernel_arguments::{KernelArgument, Passing, classify},
+        local_memory::LocalMemory,
+    },
+    dialect::machine::is_igc_dump,
+    ir::{Function, TypeKind},
     options::Options,
-    rebuild::flat_pointers::is_igc_dump,
-    report::describe_arguments,
-    space::Space,
+    target::mangling::demangle,
 };
 
 /// How many of the largest local variables a message names.
 const VARIABLES_NAMED: usize = 3;
 
 pub fn check<'ir>(kernel: Function<'ir>, local_memory: &LocalMemory<'ir>, options: &Options) -> Vec<Finding> {
+    let arguments = classify(kernel);
     // IGC's own dumps have hidden parameters, which follow other rules.
-    let visible = if is_igc_dump(kernel.module()) { 0 } else { kernel.parameters().len() };
-    let parameters = (0..visible).filter_map(|index| check_parameter(kernel, index));
-    parameters
-        .chain(check_argument_bytes(kernel, options))
+    let visible = if is_igc_dump(kernel.module()) { &[] } else { &arguments[..] };
+    (visible.iter().filter_map(check_parameter))
+        .chain(check_argument_bytes(kernel, &arguments, options))
         .chain(check_local_bytes(kernel, local_memory, options))
         .collect()
 }
 
-fn check_parameter(kernel: Function<'_>, index: usize) -> Option<Finding> {
+fn check_parameter(argument: &KernelArgument<'_>) -> Option<Finding> {
     const REWRITE: &str = "run `xe-kernel-abi` first, or the whole pipeline";
-    let ty = kernel.parameter(index).ty();
-    let (what, help) = match (kernel.type_attribute(Slot::Parameter(index), "byval"), ty.kind()) {
-        (Some(copied), TypeKind::Pointer(Space::PRIVATE)) if copied.kind() == TypeKind::Struct => return None,
-        (Some(copied), _) => (format!("`{ty} byval({copied})`"), REWRITE),
-        (None, kind) if can_pass_directly(ty) || kind == TypeKind::Int(1) => return None,
-        (None, TypeKind::Pointer(space @ (Space::PRIVATE | Space::GENERIC))) => (format!("a {space} pointer"), REWRITE),
-        (None, TypeKind::Pointer(_)) => (format!("`{ty}`"), "point to global (1), constant (2) or local (3) memory"),
-        (None, _) => (format!("`{ty}`"), REWRITE),
+    let ty = argument.parameter.ty();
+    let (what, help) = match argument.passing {
+        Passing::Copy { ty: copied, is_private_byval: true, .. } if copied.kind() == TypeKind::Struct => return None,
+        Passing::Copy { ty: copied, .. } => (format!("`{ty} byval({copied})`"), REWRITE),
+        Passing::Unplaced(space) => (format!("a {space} pointer"), REWRITE),
+        Passing::Stray => (format!("`{ty}`"), "point to global (1), constant (2) or local (3) memory"),
+        Passing::Other if ty.int_bits() != Some(1) => (format!("`{ty}`"), REWRITE),
+        _ => return None,
     };
-    error(format!("parameter {index} is {what}, which a kernel cannot take"), help)
+    error(format!("parameter {} is {what}, which a kernel cannot take", argument.index), help)
 }
 
 /// IGC adds up the sizes with no padding between arguments, and counts 8 bytes for a pointer or handle.
-fn check_argument_bytes(kernel: Function<'_>, options: &Options) -> Option<Finding> {
+fn check_argument_bytes(kernel: Function<'_>, arguments: &[KernelArgument<'_>], options: &Options) -> Option<Finding> {
     let limit = options.capabilities().argument_bytes;
-    let bytes = describe_arguments(kernel).iter().fold(0, |sum: u64, argument| sum.saturating_add(argument.size));
+    let bytes = arguments.iter().fold(0, |sum: u64, argument| sum.saturating_add(argument.size()));
     (bytes > limit).then_some(())?;
     let (name, device) = (demangle(&kernel.name()), options.target_name());
     error(

@@ -10,12 +10,11 @@ mod kernels;
 mod variables;
 
 use crate::{
-    analysis::{call_graph::Reachable, local_memory::LocalMemory, roots},
+    analysis::{call_graph::Reachable, control_flow::Loops, local_memory::LocalMemory, roots},
     diagnostic::{Diagnostic, Severity},
-    ir::{Function, Module, Set, Value},
-    legal::Obstacle,
+    ir::{Function, Module, Set, Space, Value},
     session::Session,
-    space::Space,
+    target::legal::Obstacle,
 };
 
 /// What a rule found, before it has a place.
@@ -51,13 +50,6 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
         return;
     }
     let options = session.options;
-    if session.whole_pipeline && module.kernels().is_empty() && options.exports.is_empty() && !session.has_errors() {
-        let help = "name the entry points with `--kernel GLOB`, or give them the `spir_kernel` convention; \
-                    for a library, pass `--export '*'`";
-        session.report(
-            Diagnostic::new(Severity::Warning, "the module has no kernel, so nothing can be launched").help(help),
-        );
-    }
 
     let reachable = Reachable::from_roots(&roots::roots(module, options));
     let local_memory = LocalMemory::of(module);
@@ -93,8 +85,8 @@ fn check_target(module: Module<'_>, session: &mut Session<'_>) -> bool {
         64 if !triple.starts_with("spir") => ("is not the device's", "run `xe-retarget` first, or the whole pipeline"),
         _ => ("is not 64-bit SPIR-V", "compile for spirv64"),
     };
-    // In the whole pipeline, `xe-retarget` has said why it left the target as it was.
-    if !(session.whole_pipeline && session.has_errors()) {
+    // An earlier error says why the target is still as it was.
+    if !session.has_errors() {
         session.report(Diagnostic::error(format!("the module's target, `{triple}`, {problem}")).help(help));
     }
     false
@@ -103,7 +95,7 @@ fn check_target(module: Module<'_>, session: &mut Session<'_>) -> bool {
 /// Reports each cause once for a source line, or once for the function if it has no debug info.
 fn check_body<'ir>(function: Function<'ir>, constants: &mut instructions::Constants<'ir>, session: &mut Session<'_>) {
     let options = session.options;
-    let loops = functions::Loops::new(function);
+    let loops = Loops::new(function);
     let mut reported = Set::default();
     for instruction in function.instructions() {
         let finding = (calls::check(instruction, options))

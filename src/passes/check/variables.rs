@@ -2,11 +2,9 @@
 
 use super::{Finding, error, refuse, warning};
 use crate::{
-    ir::{Global, Linkage},
-    legal,
-    mangling::demangle,
+    ir::{Global, Linkage, Space},
     options::{Options, matches_any},
-    space::Space,
+    target::{legal, mangling::demangle},
 };
 
 pub fn check(variable: Global<'_>, options: &Options) -> Option<Finding> {

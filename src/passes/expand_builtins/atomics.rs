@@ -1,9 +1,11 @@
 //! Turns the call of an atomic builtin, of any family, into an LLVM atomic.
 
 use crate::{
-    atomic::{RmwOp, Scope},
-    ir::{Builder, Ordering, Type, Value},
-    spirv::{self, Memories},
+    ir::{Builder, Ordering, RmwOp, Type, Value},
+    target::{
+        scope::Scope,
+        spirv::{self, Memories},
+    },
 };
 
 /// What a builtin's name says about it.

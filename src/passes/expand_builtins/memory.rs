@@ -1,9 +1,6 @@
 //! The C library's memory routines, which compilers call on their own and the device has no library for.
 
-use crate::{
-    ir::{Builder, Function, IntPredicate, Slot, Value},
-    space::Space,
-};
+use crate::ir::{Builder, Function, IntPredicate, Slot, Space, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Routine {

@@ -27,7 +27,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
                 (_, routine) => routine.and_then(|routine| routine.expand(call)),
             };
             if expanded.is_none() {
-                let (name, ty) = (crate::mangling::demangle(&name), call.called_type());
+                let (name, ty) = (crate::target::mangling::demangle(&name), call.called_type());
                 let message = format!("the builtin `{name}` is called with the type `{ty}`, which it does not have");
                 session.error(call, message, "declare it as its standard does, or give your own function another name");
             }
@@ -41,5 +41,5 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
 /// Lets the fuzz tests reach this pass's parsers.
 #[cfg(test)]
 pub fn is_atomic_builtin(symbol: &str) -> bool {
-    opencl::form(symbol).or_else(|| spirv_names::form(symbol, &crate::Options::default())).is_some()
+    opencl::form(symbol).or_else(|| spirv_names::form(symbol, &<_>::default())).is_some()
 }

@@ -1,7 +1,7 @@
 //! The names of OpenCL C's atomics: `atomic_*` and `atom_*` of 1.x, and the C11-like ones of 2.0.
 
 use super::atomics::{Action, Convention, Form};
-use crate::{atomic::RmwOp, mangling};
+use crate::{ir::RmwOp, target::mangling};
 
 pub fn form(symbol: &str) -> Option<Form> {
     let name = mangling::base_name(symbol);

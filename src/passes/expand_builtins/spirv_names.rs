@@ -2,11 +2,13 @@
 
 use super::atomics::{Action, Convention, Form};
 use crate::{
-    atomic::RmwOp,
-    genisa::builtin::{AtomicBuiltin, Number, Operation},
-    mangling::base_name,
+    ir::RmwOp,
     options::Options,
-    spirv::ATOMIC_OPERATIONS,
+    target::{
+        genisa::builtin::{AtomicBuiltin, Number, Operation},
+        mangling::base_name,
+        spirv::ATOMIC_OPERATIONS,
+    },
 };
 
 pub fn form(symbol: &str, options: &Options) -> Option<Form> {

@@ -1,9 +1,8 @@
 //! The casts to and from generic: bringing them into view, cancelling them, and replacing those that SPIR-V lacks.
 
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Value},
+    ir::{Builder, Function, Map, Module, Opcode, Space, Value},
     rebuild::{chain, constants::expand_constants},
-    space::Space,
 };
 
 /// Marks a cast from generic to constant that inference made, and so knows to be right.

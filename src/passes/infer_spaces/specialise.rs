@@ -10,10 +10,9 @@ use crate::{
             variants::{OVER_BUDGET, Variants},
         },
     },
-    ir::{Builder, Function, Map, Opcode, Slot, Type, Value},
+    ir::{Builder, Function, Map, Opcode, Slot, Space, Type, Value},
     rebuild::{instruction::replace_operand, signature::same_positions},
-    session::COPY_SEPARATOR,
-    space::Space,
+    target::mangling::COPY_SEPARATOR,
 };
 
 /// One variant as a function, with the edits that it still needs.

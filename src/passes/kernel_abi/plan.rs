@@ -5,10 +5,11 @@
 //! keeps its type where none of that matters. Any other value travels in a *carrier*: integers of the same size.
 
 use crate::{
-    analysis::kernel_signature::{can_pass_directly, is_plain_number},
-    ir::{Context, Function, Module, Opcode, Set, Slot, Type, TypeKind, Value},
-    report::layout::{HostLayout, Leaf, leaves},
-    space::Space,
+    analysis::{
+        host_layout::{HostLayout, Leaf, leaves},
+        kernel_arguments::{KernelArgument, Passing, classify, is_plain_number},
+    },
+    ir::{Context, Function, Module, Opcode, Set, Space, Type, TypeKind, Value},
 };
 
 /// How many scalars of under 32 bits one argument may have. Each takes 32 bits of IGC's registers.
@@ -21,23 +22,15 @@ pub enum Plan<'ir> {
     Buffer,
     /// As this integer, in its low bits.
     Integer(Type<'ir>),
-    /// As a `byval` struct of type `carrier`. The host sees `source`, at this alignment.
-    Struct { carrier: Type<'ir>, source: Type<'ir>, align: u64 },
+    /// As a `byval` struct of type `carrier`. The host sees `source`, at this alignment. The body took either
+    /// a pointer to a copy, or the value itself.
+    Struct { carrier: Type<'ir>, source: Type<'ir>, align: u64, was_copy: bool },
 }
 
 /// A plan for each parameter; `None` for one that stays as it is.
 pub fn parameters(kernel: Function<'_>, fp64: bool) -> Vec<Option<Plan<'_>>> {
     let planner = Planner { module: kernel.module(), fp64 };
-    let plan = |index| match copied_type(kernel, index) {
-        Some(source) => planner.copied(kernel, index, source),
-        None => planner.direct(kernel.parameter(index).ty()),
-    };
-    (0..kernel.parameters().len()).map(plan).collect()
-}
-
-/// The value behind a parameter that is passed in memory. `byref` is AMDGPU's way to say so.
-pub fn copied_type(kernel: Function<'_>, index: usize) -> Option<Type<'_>> {
-    ["byval", "byref"].iter().find_map(|name| kernel.type_attribute(Slot::Parameter(index), name))
+    classify(kernel).iter().map(|argument| planner.plan(argument)).collect()
 }
 
 struct Planner<'ir> {
@@ -46,33 +39,30 @@ struct Planner<'ir> {
 }
 
 impl<'ir> Planner<'ir> {
-    fn direct(&self, ty: Type<'ir>) -> Option<Plan<'ir>> {
-        if ty.kind() == TypeKind::Pointer(Space::GENERIC) {
-            return Some(Plan::Buffer);
+    fn plan(&self, argument: &KernelArgument<'ir>) -> Option<Plan<'ir>> {
+        let (parameter, ty) = (argument.parameter, argument.parameter.ty());
+        match argument.passing {
+            Passing::Unplaced(Space::GENERIC) => Some(Plan::Buffer),
+            Passing::Number if !self.device_has(ty) => Some(self.in_carrier(ty)),
+            Passing::Other if ty.is_sized() => Some(self.in_carrier(ty)),
+            Passing::Copy { ty: source, align, is_private_byval } if source.is_sized() => {
+                let is_done = HostLayout::recorded(parameter.function(), argument.index).is_some();
+                let carrier = self.carrier(source, align, Some(parameter));
+                let works = is_done || (carrier == source && align <= self.module.alignment_of(source));
+                (!(is_private_byval && works)).then_some(Plan::Struct { carrier, source, align, was_copy: true })
+            }
+            // What cannot be helped, such as a pointer into an unknown space, is left to `xe-check`.
+            _ => None,
         }
-        // What cannot be helped, such as a pointer into an unknown space, is left to `xe-check`.
-        let hopeless = ty.is_pointer() || !ty.is_sized();
-        if hopeless || (can_pass_directly(ty) && self.device_has(ty)) {
-            return None;
-        }
-        let size = self.module.size_of(ty);
-        if ty.primitive_bits().is_some() && matches!(size, 1 | 2 | 4 | 8) {
-            return Some(Plan::Integer(ty.context().int(8 * size as u32)));
-        }
-        let align = self.module.alignment_of(ty);
-        Some(Plan::Struct { carrier: self.carrier(ty, align, None), source: ty, align })
     }
 
-    fn copied(&self, kernel: Function<'ir>, index: usize, source: Type<'ir>) -> Option<Plan<'ir>> {
-        let (slot, parameter) = (Slot::Parameter(index), kernel.parameter(index));
-        let is_private_copy = kernel.has_attribute(slot, "byval") && parameter.ty().space() == Some(Space::PRIVATE);
-        if !source.is_sized() || (is_private_copy && HostLayout::recorded(kernel, index).is_some()) {
-            return None;
+    fn in_carrier(&self, ty: Type<'ir>) -> Plan<'ir> {
+        let size = self.module.size_of(ty);
+        if ty.primitive_bits().is_some() && matches!(size, 1 | 2 | 4 | 8) {
+            return Plan::Integer(ty.context().int(8 * size as u32));
         }
-        let align = kernel.int_attribute(slot, "align").unwrap_or(self.module.alignment_of(source));
-        let carrier = self.carrier(source, align, Some(parameter));
-        let works = is_private_copy && carrier == source && align <= self.module.alignment_of(source);
-        (!works).then_some(Plan::Struct { carrier, source, align })
+        let align = self.module.alignment_of(ty);
+        Plan::Struct { carrier: self.carrier(ty, align, None), source: ty, align, was_copy: false }
     }
 
     /// The struct that a value travels as. `address` is how the body reaches its bytes, if it can.

@@ -1,10 +1,9 @@
 //! Gives a kernel its planned signature, and turns each new parameter back into the old one.
 
-use super::plan::{Plan, copied_type};
+use super::plan::Plan;
 use crate::{
-    ir::{Builder, Function, Opcode, Slot, Type, Value},
-    report::layout::HostLayout,
-    space::Space,
+    analysis::host_layout::HostLayout,
+    ir::{Builder, Function, Opcode, Slot, Space, Type, Value},
 };
 
 pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
@@ -43,12 +42,12 @@ pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
                 HostLayout::of(kernel.module(), was.ty(), kernel.module().alignment_of(was.ty())).record(kernel, index);
                 was.replace_uses_with(from_integer(&builder, parameter, was.ty()));
             }
-            Some(Plan::Struct { carrier, source, align }) => {
+            Some(Plan::Struct { carrier, source, align, was_copy }) => {
                 HostLayout::of(kernel.module(), source, align).record(kernel, index);
                 kernel.set_type_attribute(Slot::Parameter(index), "byval", carrier);
                 kernel.set_int_attribute(Slot::Parameter(index), "align", align);
                 let arrives_aligned = align.min(kernel.module().alignment_of(carrier));
-                if copied_type(old, index).is_none() {
+                if !was_copy {
                     replaced.extend(load_in_place_of(&builder, was, parameter, arrives_aligned));
                 } else if was.is_used() {
                     let copy = realigned(&builder, (parameter, arrives_aligned), carrier, align);

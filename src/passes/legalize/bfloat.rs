@@ -1,10 +1,21 @@
 //! Computes `bfloat` operations in `float`, which has the same exponent and 16 more bits of fraction.
 //! What is left of the type only moves, and travels as `i16`.
 
-use super::{intrinsics::float::bits_of, opencl, rebuilt, wide, width};
-use crate::ir::{Builder, FloatPredicate, IntPredicate, Opcode, TypeKind, Value};
+use crate::{
+    ir::{Builder, FloatPredicate, IntPredicate, Module, Opcode, TypeKind, Value},
+    rebuild::{
+        arithmetic::{float::bits_of, opencl, wide, width},
+        instruction::rebuilt,
+        walk::rewrite_each,
+    },
+    session::Session,
+};
 
-pub fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
+    rewrite_each(module, expand);
+}
+
+fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
     use Opcode::*;
     let opcode = instruction.opcode()?;
     let computes =

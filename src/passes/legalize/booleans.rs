@@ -1,12 +1,21 @@
 //! SPIR-V's `bool` has logic, but no arithmetic, order, or size in memory. This does those on integers.
 
-use super::{Access, is_plain_access, rebuilt};
 use crate::{
-    ir::{Builder, FloatPredicate, IntPredicate, Opcode, Value},
-    legal::is_boolean,
+    ir::{Builder, FloatPredicate, IntPredicate, Module, Opcode, Value},
+    rebuild::{
+        instruction::rebuilt,
+        memory::{Access, is_plain_access},
+        walk::rewrite_each,
+    },
+    session::Session,
+    target::legal::is_boolean,
 };
 
-pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
+    rewrite_each(module, expand);
+}
+
+fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
     use Opcode::*;
     let (opcode, ty) = (instruction.opcode()?, instruction.ty());
     if matches!(opcode, Phi | Call | Br | Select)
@@ -25,10 +34,6 @@ pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
     };
     let is_last_boolean = is_boolean(instruction.operand(instruction.operand_count() - 1).ty());
     Some(match opcode {
-        // IGC aborts on `OpLogicalEqual` and `OpLogicalNotEqual` of vectors.
-        Add | Sub | Xor if ty.lanes().is_some() => {
-            builder.compare(IntPredicate::Ne, extended(first, false), extended(instruction.operand(1), false))
-        }
         Add | Sub => builder.xor(first, instruction.operand(1)),
         Mul => builder.and(first, instruction.operand(1)),
         // The only divisor is 1, and the only shift amount 0.
@@ -36,7 +41,7 @@ pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
         Trunc => lowest_bit(builder, first),
         URem | SRem => ty.zero(),
         ICmp if is_last_boolean => match instruction.int_predicate() {
-            IntPredicate::Eq | IntPredicate::Ne if ty.lanes().is_none() => return None,
+            IntPredicate::Eq | IntPredicate::Ne => return None,
             // Extending the sign keeps both orders.
             _ => with_extended(0, true),
         },
@@ -64,7 +69,7 @@ pub fn expand<'ir>(instruction: Value<'ir>) -> Option<Value<'ir>> {
     })
 }
 
-/// The back end mistypes a `trunc` to `i1` from anything but `i8`.
+/// SPIR-V has no conversion to `bool`.
 fn lowest_bit<'ir>(builder: &Builder<'ir>, value: Value<'ir>) -> Value<'ir> {
     builder.is_not_zero(builder.and(value, value.ty().constant(1)))
 }

@@ -1,9 +1,13 @@
 //! SPIR-V has no `freeze`. Every value that the device computes is some fixed number, so it is enough that its
 //! compiler does not see the frozen value as undefined.
 
-use crate::ir::{Map, Module, Opcode, Set, TypeKind, Value};
+use crate::{
+    ir::{Map, Module, Opcode, Set, Value},
+    rebuild::constants::zero_if_undefined,
+    session::Session,
+};
 
-pub fn remove(module: Module<'_>) {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     let freezes: Vec<_> = module.instructions().filter(|instruction| instruction.is(Opcode::Freeze)).collect();
     let (mut pending, mut seen, mut defined) = (freezes.clone(), Set::default(), Map::default());
     while let Some(instruction) = pending.pop() {
@@ -29,12 +33,4 @@ fn only_passes_on(instruction: Value<'_>) -> bool {
             || matches!(opcode, Freeze | Phi | Select | ICmp | FCmp | And | Or | Xor)
             || matches!(opcode, InsertValue | ExtractValue | InsertElement | ExtractElement | ShuffleVector)
     })
-}
-
-pub fn zero_if_undefined<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
-    match operands {
-        [] if constant.is_undefined() && constant.ty().kind() != TypeKind::TargetExtension => constant.ty().zero(),
-        [] => constant,
-        _ => constant.constant_with_operands(operands, constant.ty()),
-    }
 }

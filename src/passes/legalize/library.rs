@@ -1,10 +1,14 @@
 //! Replaces calls of the C library and of the compiler's runtime library, which the device does not have.
 //! A function is known by its name together with its signature.
 
-use super::intrinsics::{float, on_scalars};
 use crate::{
     ir::{Builder, Function, Module, Opcode, Type, TypeKind, Value},
-    options::{Options, matches_any},
+    options::matches_any,
+    rebuild::{
+        arithmetic::{float, on_scalars},
+        walk::replace_calls,
+    },
+    session::Session,
 };
 
 /// libm's functions beyond those that [`float`] lists: the name for `double`, the intrinsic, and the signature.
@@ -42,13 +46,13 @@ const MATHS: &[(&str, &str, &str)] = &[
     ("trunc", "trunc", "ff"),
 ];
 
-pub fn replace_calls(module: Module<'_>, options: &Options) {
+pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     for function in module.declarations().into_iter().filter(|function| !function.is_intrinsic()) {
         let (name, shape) = (function.name(), shape_of(function));
-        if name.starts_with("_Z") || matches_any(&options.imports, &name) {
+        if name.starts_with("_Z") || matches_any(&session.options.imports, &name) {
             continue;
         }
-        super::replace_calls(function, |call| {
+        replace_calls(function, |call| {
             let builder = &Builder::before(call);
             maths(builder, &name, &shape, call).or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
         });

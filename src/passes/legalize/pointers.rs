@@ -1,13 +1,18 @@
-//! Operations on pointers that the back end or IGC does not take.
+//! SPIR-V cannot order pointers, and compares them for equality only from version 1.4, which IGC does not take.
+//! So they are compared as integers.
 
 use crate::{
-    ir::{Builder, Function, Linkage, Map, Module, Opcode, Set, Slot, Use, Value},
-    space::Space,
+    ir::{Builder, Module, Opcode, Value},
+    rebuild::walk::rewrite_each,
+    session::Session,
 };
 
-pub fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
+    rewrite_each(module, expand);
+}
+
+fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
     match instruction.opcode()? {
-        // IGC lacks `OpPtrEqual`.
         Opcode::ICmp if instruction.operand(0).ty().is_pointer() => {
             let builder = Builder::before(instruction);
             let [left, right] =
@@ -19,86 +24,5 @@ pub fn expand(instruction: Value<'_>) -> Option<Value<'_>> {
         }
         Opcode::BitCast if instruction.ty() == instruction.operand(0).ty() => Some(instruction.operand(0)),
         _ => None,
-    }
-}
-
-/// Null is null in every space, also where SPIR-V has no cast between the two.
-pub fn fold_null_casts(function: Function<'_>) {
-    let mut done = Map::default();
-    for instruction in function.instructions() {
-        for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| it.is_compound_constant()) {
-            instruction.set_operand(index, operand.rewrite_constant(&mut done, fold_null_cast));
-        }
-        if instruction.is(Opcode::AddrSpaceCast) && instruction.operand(0).is_zero() {
-            instruction.replace_with(instruction.ty().zero());
-        }
-    }
-}
-
-pub fn fold_null_cast<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
-    match operands {
-        [source] if constant.is(Opcode::AddrSpaceCast) && source.is_zero() => constant.ty().zero(),
-        [] => constant,
-        _ => constant.constant_with_operands(operands, constant.ty()),
-    }
-}
-
-/// IGC tags every private or local pointer that becomes generic, null too. Those that may be null are tested.
-pub fn keep_null_through_casts(module: Module<'_>) {
-    let is_tagged = |value: Value<'_>| matches!(value.ty().space(), Some(Space::PRIVATE | Space::LOCAL));
-    let mut casts: Vec<_> =
-        module.instructions().filter(|it| it.is(Opcode::AddrSpaceCast) && is_tagged(it.operand(0))).collect();
-    casts.retain(|&cast| cast.ty().space() == Some(Space::GENERIC) && !is_guarded(cast));
-    if casts.is_empty() {
-        return;
-    }
-    let mut pending: Vec<_> =
-        module.definitions().into_iter().flat_map(Function::parameters).chain(module.instructions()).collect();
-    pending.retain(|&value| is_tagged(value) && brings_null(value));
-    let mut nullable = Set::default();
-    while let Some(value) = pending.pop() {
-        if nullable.insert(value) {
-            pending.extend(value.uses().into_iter().filter_map(receiver).filter(|&it| is_tagged(it)));
-        }
-    }
-    for cast in casts.into_iter().filter(|cast| nullable.contains(&cast.operand(0))) {
-        let (uses, builder) = (cast.uses(), Builder::after(cast));
-        let guarded = builder.select(builder.is_zero(cast.operand(0)), cast.ty().zero(), cast);
-        uses.into_iter().for_each(|used| used.user.set_operand(used.index, guarded));
-    }
-}
-
-fn is_guarded(cast: Value<'_>) -> bool {
-    let is_tested_address = |value: Value<'_>| value.is(Opcode::PtrToInt) && value.operand(0) == cast.operand(0);
-    cast.uses().iter().all(|Use { user, .. }| {
-        let tests = |condition: Value<'_>| condition.is(Opcode::ICmp) && is_tested_address(condition.operand(0));
-        user.is(Opcode::Select) && user.operand(1).is_zero() && tests(user.operand(0))
-    })
-}
-
-/// Whether a pointer may be null, whatever the pointers are that it is computed from.
-fn brings_null(value: Value<'_>) -> bool {
-    match value.opcode() {
-        Some(Opcode::Phi | Opcode::Select) => value.operands().any(|it| it.ty() == value.ty() && it.is_zero()),
-        Some(Opcode::Alloca | Opcode::Gep) => false,
-        Some(Opcode::Call) => !value.has_attribute(Slot::Return, "nonnull"),
-        Some(_) => !value.has_metadata("nonnull"),
-        None => {
-            let function = value.function();
-            let index = function.parameters().iter().position(|&parameter| parameter == value).expect("a parameter");
-            let has_unknown_callers = function.linkage() != Linkage::Internal || function.is_address_taken();
-            let is_promised =
-                ["nonnull", "byval"].iter().any(|name| function.has_attribute(Slot::Parameter(index), name));
-            let gets_null = || function.calls().iter().any(|call| call.operand(index).is_zero());
-            !function.is_kernel() && !is_promised && (has_unknown_callers || gets_null())
-        }
-    }
-}
-
-/// The value that is null if the used pointer is.
-fn receiver(Use { user, index }: Use<'_>) -> Option<Value<'_>> {
-    match user.opcode()? {
-        Opcode::Phi | Opcode::Select | Opcode::Gep => Some(user),
-        _ => user.callee()?.parameters().get(index).copied(),
     }
 }

@@ -1,10 +1,7 @@
 //! What each atomic leaves in memory, as ordinary instructions, for loops, locks and private memory.
 
 use super::strategy::Access;
-use crate::{
-    atomic::RmwOp,
-    ir::{Builder, IntPredicate, Opcode, Value},
-};
+use crate::ir::{Builder, IntPredicate, Opcode, RmwOp, Value};
 
 /// The value that `access` leaves where `old` was.
 pub fn new_value<'ir>(builder: &Builder<'ir>, access: Access, old: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {

@@ -5,11 +5,12 @@ use super::{
     strategy::{Access, Request, Strategy, Target, choose},
 };
 use crate::{
-    atomic::{RmwOp, Scope},
-    genisa::builtin::LOCAL_LOCK,
-    ir::{Builder, Opcode, Ordering, Type, Value},
-    space::Space,
-    spirv::{self, Memories},
+    ir::{Builder, Opcode, Ordering, RmwOp, Space, Type, Value},
+    target::{
+        genisa::builtin::LOCAL_LOCK,
+        scope::Scope,
+        spirv::{self, Memories},
+    },
 };
 
 #[derive(Clone)]

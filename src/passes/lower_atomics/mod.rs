@@ -26,12 +26,14 @@ use self::{
     strategy::{Access, Request, Strategy, Target, choose},
 };
 use crate::{
-    atomic::{RmwOp, Scope},
-    ir::{Builder, Module, Opcode, Ordering, TypeKind, Value},
+    analysis::places::places_of,
+    ir::{Builder, Module, Opcode, Ordering, RmwOp, Space, TypeKind, Value},
     report::AtomicExplanation,
-    session::{Session, places_of},
-    space::Space,
-    spirv::{self, Memories},
+    session::Session,
+    target::{
+        scope::Scope,
+        spirv::{self, Memories},
+    },
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {

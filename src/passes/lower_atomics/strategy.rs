@@ -7,13 +7,14 @@
 use std::fmt;
 
 use crate::{
-    atomic::RmwOp,
-    device::Capabilities,
-    genisa::{
-        builtin::{AtomicBuiltin, Number, Operation},
-        intrinsic::device_has,
+    ir::{RmwOp, Space},
+    target::{
+        device::Capabilities,
+        genisa::{
+            builtin::{AtomicBuiltin, Number, Operation},
+            intrinsic::device_has,
+        },
     },
-    space::Space,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 
 use super::strategy::{Access, Request, Strategy, Target, choose};
 use crate::{
-    Device,
-    atomic::RmwOp::{self, *},
-    device::ANY_DEVICE,
-    space::Space,
+    ir::{
+        RmwOp::{self, *},
+        Space,
+    },
+    target::device::{ANY_DEVICE, Device},
 };
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/atomics.md");

@@ -14,21 +14,25 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    barriers::Waiting,
-    control_flow::{Predecessors, distant_uses, pass_through_memory},
-};
 use crate::{
+    analysis::{collectives::Waiting, control_flow::Predecessors, notes::Note},
+    dialect,
     ir::{Block, Builder, Function, Map, Module, Opcode, Set, Value},
-    mangling::base_name,
-    rebuild::signature::{call_in_place_of, same_positions},
+    rebuild::{
+        signature::{call_in_place_of, same_positions},
+        slots::{distant_uses, pass_through_memory},
+    },
     session::Session,
+    target::mangling::base_name,
 };
 
 const SAME_IN_A_GROUP: &[&str] =
     &["get_group_id", "get_num_groups", "get_local_size", "get_global_size", "get_global_offset", "get_work_dim"];
 
-pub fn rejoin_copied_barriers(module: Module<'_>, session: &mut Session<'_>) {
+pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    if !Note::UnprotectedBarriers.is_in(module) {
+        return;
+    }
     let waiting = Waiting::new(module);
     for function in module.definitions().into_iter().filter(|&function| waiting.includes(function)) {
         let mut calls = function.instructions();
@@ -41,8 +45,11 @@ pub fn rejoin_copied_barriers(module: Module<'_>, session: &mut Session<'_>) {
                 session.warning(
                     copies[0],
                     "work-items of one group may reach different barriers here",
-                    "make every work-item take the same path to each barrier; if the source does, the optimiser \
-                     changed it, which `-Cno-prepopulate-passes` keeps rustc from doing",
+                    format!(
+                        "make every work-item take the same path to each barrier; if the source does, the optimiser \
+                         changed it, {}",
+                        dialect::HOW_TO_KEEP_BARRIERS
+                    ),
                 );
                 break;
             }

@@ -1,9 +1,12 @@
 //! For position-independent code, LLVM turns a table of addresses into one of 32-bit distances from the table. On the
 //! device variables can be any distance apart, so this turns it back.
 
-use crate::ir::{Builder, Function, Global, Map, Module, Opcode, Value};
+use crate::{
+    ir::{Builder, Function, Global, Map, Module, Opcode, Value},
+    session::Session,
+};
 
-pub fn make_absolute(module: Module<'_>) {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     let mut absolute = Map::default();
     let mut loads = module.declarations();
     loads.retain(|function| function.intrinsic_name().as_deref() == Some("llvm.load.relative"));

@@ -1,14 +1,16 @@
-//! Rust's `invoke` becomes `call`: a panic stops the work-item and unwinds nothing, whatever `-Cpanic` said.
-//! C++ can catch its exceptions, so its `invoke`s stay for `xe-check` to refuse.
+//! In a language whose unwinding only cleans up, `invoke` becomes `call`: a panic stops the work-item and unwinds
+//! nothing. C++ can catch its exceptions, so its `invoke`s stay for `xe-check` to refuse.
 
 use crate::{
+    dialect,
     ir::{Builder, Module, Opcode, Value},
     rebuild::signature::same_positions,
+    session::Session,
 };
 
-pub fn drop_rust_cleanups(module: Module<'_>) {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     for function in module.definitions() {
-        if function.personality().is_some_and(|personality| personality.name() == "rust_eh_personality") {
+        if function.personality().is_some_and(|personality| dialect::only_cleans_up(&personality.name())) {
             function.instructions().into_iter().filter(|it| it.is(Opcode::Invoke)).for_each(turn_into_call);
             function.remove_unreachable_blocks();
             function.drop_personality();

@@ -55,7 +55,7 @@ pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Opti
     }
 }
 
-/// Rust's `black_box` and C's compiler barriers are assembly with no instruction. A result is the one operand.
+/// Barriers for the optimiser are assembly with no instruction. A result is the one operand.
 pub fn remove_empty_assembly(module: Module<'_>) {
     for call in module.instructions().filter(|it| it.is(Opcode::Call)) {
         if !call.called_value().inline_asm_text().is_some_and(|text| matches!(text.trim(), "" | "pause")) {

@@ -1,19 +1,20 @@
-//! Expands the intrinsics that the back end lacks or gets wrong. One on vectors is expanded lane by lane.
+//! Expands the intrinsics that SPIR-V lacks. One on vectors is expanded lane by lane.
 
-pub mod bits;
-pub mod float;
 mod hints;
-pub mod integer;
-pub mod memory;
+mod memory;
 mod vector;
 
-use super::{lane_of, replace_calls};
 use crate::{
-    ir::{Builder, Module, Opcode, Type, TypeKind, Value},
-    legal,
+    ir::{Builder, Module, Type, TypeKind, Value},
+    rebuild::{
+        arithmetic::{lane_of, on_scalars},
+        walk::replace_calls,
+    },
+    session::Session,
+    target::legal,
 };
 
-pub fn expand(module: Module<'_>) {
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     hints::remove_empty_assembly(module);
     if module.functions().iter().any(|function| hints::needs_folding(&function.name())) {
         module.run_llvm_passes("function(lower-constant-intrinsics)");
@@ -72,35 +73,4 @@ fn expand_lanes<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Op
     };
     let results: Vec<_> = result_types.into_iter().enumerate().map(result).collect();
     Some(if ty.is_aggregate() { builder.assemble(ty, &results) } else { results[0] })
-}
-
-/// Builds the results of an intrinsic on scalars. `result` is the type of the first.
-pub fn on_scalars<'ir>(
-    builder: &Builder<'ir>,
-    name: &str,
-    arguments: &[Value<'ir>],
-    result: Type<'ir>,
-) -> Option<Vec<Value<'ir>>> {
-    if legal::is_native_intrinsic(name, result) {
-        return Some(vec![builder.call_intrinsic(&format!("llvm.{name}"), &[result], arguments)]);
-    }
-    match arguments.first()?.ty().kind() {
-        TypeKind::Int(_) => integer::expand(builder, name, arguments, result),
-        TypeKind::Half | TypeKind::BFloat | TypeKind::Float | TypeKind::Double => {
-            float::expand(builder, name, arguments, result)
-        }
-        TypeKind::Pointer(_) if name == "ptrmask" => Some(vec![mask_pointer(builder, arguments[0], arguments[1])]),
-        _ => None,
-    }
-}
-
-/// As [`on_scalars`], for an intrinsic that is known to exist, with one result of its first argument's type.
-fn apply<'ir>(builder: &Builder<'ir>, name: &str, arguments: &[Value<'ir>]) -> Value<'ir> {
-    on_scalars(builder, name, arguments, arguments[0].ty()).expect("an intrinsic with an expansion")[0]
-}
-
-/// Moves the pointer instead of making one from an integer, so that it keeps its object.
-fn mask_pointer<'ir>(builder: &Builder<'ir>, pointer: Value<'ir>, mask: Value<'ir>) -> Value<'ir> {
-    let address = builder.cast(Opcode::PtrToInt, pointer, mask.ty());
-    builder.byte_offset(pointer, builder.sub(builder.and(address, mask), address))
 }

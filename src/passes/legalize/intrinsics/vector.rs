@@ -1,9 +1,8 @@
 //! Intrinsics that work across the lanes of a vector: reductions, permutations and masked memory accesses.
 
-use super::on_scalars;
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Slot, Type, TypeKind, Value},
-    passes::legalize::alignment_at,
+    rebuild::{arithmetic::on_scalars, memory::alignment_at},
 };
 
 pub fn expand<'ir>(builder: &Builder<'ir>, name: &str, call: Value<'ir>) -> Option<Value<'ir>> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{Site, Splitter};
 use crate::{
     ir::{Builder, Module, Opcode, Type, TypeKind, Value},
-    legal::{MOST_LEAVES, leaf_count},
-    passes::legalize::{Access, intrinsics::memory::fill},
+    rebuild::memory::{Access, fill},
+    target::legal::{MOST_LEAVES, leaf_count},
 };
 
 pub struct Aggregates;

@@ -1,10 +1,10 @@
-//! Moves the floats that the device lacks around as integers of their width. rustc passes two `f32` as a
+//! Moves the floats that the device lacks around as integers of their width. x86-64 passes two `float`s as a
 //! `double`, and IGC refuses even a copy of one on a device without fp64.
 
 use super::{Site, Splitter};
 use crate::{
     ir::{Builder, Opcode, Type, TypeKind, Value},
-    passes::legalize::rebuilt,
+    rebuild::instruction::rebuilt,
 };
 
 pub struct Carriers {

@@ -7,8 +7,12 @@ use super::{
 };
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Type, Value},
-    legal::{MOST_BITS, is_number},
-    passes::legalize::{Access, is_plain_access, rebuilt, width},
+    rebuild::{
+        arithmetic::width,
+        instruction::rebuilt,
+        memory::{Access, is_plain_access},
+    },
+    target::legal::{MOST_BITS, is_number},
 };
 
 pub struct Integers;

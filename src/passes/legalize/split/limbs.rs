@@ -6,7 +6,7 @@
 
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Type, Value},
-    passes::legalize::{opencl, width},
+    rebuild::arithmetic::{opencl, width},
 };
 
 /// The types of the limbs of an integer.

@@ -13,16 +13,12 @@ mod vectors;
 
 use std::{cell::RefCell, rc::Rc};
 
-pub use aggregates::Aggregates;
-pub use carriers::Carriers;
-pub use integers::Integers;
-use signature::Signatures;
-pub use vectors::Vectors;
-
+use self::signature::Signatures;
 use crate::{
     ir::{Builder, Function, Map, Module, Opcode, Type, Value},
     options::Options,
     rebuild::constants::expand_constants,
+    session::Session,
 };
 
 /// One family of illegal types.
@@ -111,7 +107,23 @@ impl<'ir, S: Splitter + ?Sized> Site<'_, 'ir, S> {
     }
 }
 
-pub fn split<S: Splitter>(module: Module<'_>, options: &Options, splitter: &S) {
+pub fn aggregates(module: Module<'_>, session: &mut Session<'_>) {
+    split(module, session.options, &aggregates::Aggregates);
+}
+
+pub fn vectors(module: Module<'_>, session: &mut Session<'_>) {
+    split(module, session.options, &vectors::Vectors);
+}
+
+pub fn carriers(module: Module<'_>, session: &mut Session<'_>) {
+    split(module, session.options, &carriers::Carriers { fp64: session.options.capabilities().fp64 });
+}
+
+pub fn integers(module: Module<'_>, session: &mut Session<'_>) {
+    split(module, session.options, &integers::Integers);
+}
+
+fn split<S: Splitter>(module: Module<'_>, options: &Options, splitter: &S) {
     let types = Types { splitter, known: RefCell::default() };
     let mut parts = Parts::default();
     let signatures = Signatures::change(module, options, &types, &mut parts);

@@ -3,11 +3,10 @@
 
 use super::{Parts, Site, Splitter, Types, has_exceptional_edges};
 use crate::{
-    ir::{Builder, Function, Linkage, Map, Module, Opcode, Set, Slot, Type, Value},
-    legal,
+    ir::{Builder, Function, Linkage, Map, Module, Opcode, Set, Slot, Space, Type, Value},
     options::{Options, matches_any},
     rebuild::signature::call_in_place_of,
-    space::Space,
+    target::legal,
 };
 
 #[derive(Default)]

@@ -6,8 +6,11 @@ use std::rc::Rc;
 use super::{Site, Splitter};
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Type, Value},
-    legal::{MOST_LANES, is_boolean, is_number},
-    passes::legalize::{Access, is_plain_access, rebuilt},
+    rebuild::{
+        instruction::rebuilt,
+        memory::{Access, is_plain_access},
+    },
+    target::legal::{MOST_LANES, is_boolean, is_number},
 };
 
 pub struct Vectors;

@@ -11,15 +11,16 @@ mod frame;
 mod step;
 
 use self::frame::Frame;
-use super::stops::STACK_OVERFLOW;
 use crate::{
-    analysis::call_graph::recursive_groups,
+    analysis::{call_graph::recursive_groups, notes::Note, places::places_of},
+    dialect,
     ir::{
-        Builder, CallingConvention, Function, IntPredicate, Linkage, Map, Module, Opcode, Slot, Type, TypeKind, Value,
+        Builder, CallingConvention, Function, IntPredicate, Linkage, Map, Module, Opcode, Slot, Space, Type, TypeKind,
+        Value,
     },
     rebuild::signature::wrap_called_kernels,
-    session::{COPY_SEPARATOR, Session, places_of},
-    space::Space,
+    session::Session,
+    target::{mangling::COPY_SEPARATOR, stops::STACK_OVERFLOW},
 };
 
 /// Unless the options say otherwise, a stack has this many bytes, or more to hold `LEAST_DEPTH` of its largest frame.
@@ -28,9 +29,9 @@ const LEAST_DEPTH: u64 = 32;
 /// The state after the outermost call has returned.
 const DONE: i32 = -1;
 
-/// Every handle into the module is stale afterwards.
-pub fn eliminate(module: Module<'_>, session: &mut Session<'_>) {
-    if recursive_groups(module).is_empty() {
+pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    // For an OpenCL module on a GPU, recursion is up to IGC.
+    if !(Note::HostCode.is_in(module) || session.options.portable) || recursive_groups(module).is_empty() {
         return;
     }
     wrap_called_kernels(module, |_| true);
@@ -93,8 +94,7 @@ fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
 
 fn warn_of_limit(step: Function<'_>, capacity: u64, depth: u64, session: &mut Session<'_>) {
     let name = places_of(*step).remove(0).symbol;
-    // Rust's sorts nest twice the logarithm of the length.
-    if !name.starts_with("core::slice::sort::") || depth < 64 {
+    if dialect::recursion_depth(&name).is_none_or(|deepest| depth < deepest) {
         session.warning(
             *step,
             format!("recursion: `{name}` has stack for {depth} nested calls; a work-item that overflows it stops"),

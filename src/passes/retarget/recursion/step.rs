@@ -5,9 +5,9 @@ use super::{
     frame::{Extent, Frame, at},
 };
 use crate::{
-    ir::{Block, Builder, Function, Map, Opcode, Set, Value},
-    passes::retarget::control_flow::{Predecessors, distant_uses, pass_through_memory},
-    space::Space,
+    analysis::control_flow::Predecessors,
+    ir::{Block, Builder, Function, Map, Opcode, Set, Space, Value},
+    rebuild::slots::{distant_uses, pass_through_memory},
 };
 
 /// Returns the step, the extent of its frame, and how many states it has numbered from `first_resume` on.

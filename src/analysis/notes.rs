@@ -1,0 +1,37 @@
+//! What one pass has to tell a later one. It is written in the module, so that passes do the same whether they run in
+//! one go or one at a time.
+
+use crate::ir::Module;
+
+#[derive(Clone, Copy)]
+pub enum Note {
+    /// The module came with flat pointers, as host code does.
+    HostCode,
+    /// Its barriers were not `convergent`, so its optimiser may have copied them.
+    UnprotectedBarriers,
+}
+
+impl Note {
+    const ALL: [Self; 2] = [Self::HostCode, Self::UnprotectedBarriers];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::HostCode => "xelower.host_code",
+            Self::UnprotectedBarriers => "xelower.unprotected_barriers",
+        }
+    }
+
+    pub fn is_in(self, module: Module<'_>) -> bool {
+        !module.named_metadata(self.name()).is_empty()
+    }
+
+    pub fn add_to(self, module: Module<'_>) {
+        if !self.is_in(module) {
+            module.add_named_metadata(self.name(), &[]);
+        }
+    }
+
+    pub fn erase_all(module: Module<'_>) {
+        Self::ALL.iter().for_each(|note| module.erase_named_metadata(note.name()));
+    }
+}

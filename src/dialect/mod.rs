@@ -1,0 +1,124 @@
+//! What xelower knows of each front end, as one [`Dialect`] for each. Passes ask the questions below, and name no
+//! language. A module may be linked from several, so an answer comes from the first dialect that has one.
+
+use crate::{
+    ir::{Builder, Context, Function, Module, Type, Value},
+    target::mangling::demangle,
+};
+
+pub mod c;
+pub mod machine;
+pub mod rust;
+
+pub use self::rust::{HOW_TO_EXPORT, HOW_TO_KEEP_BARRIERS};
+
+const DIALECTS: &[Dialect] = &[rust::DIALECT, c::DIALECT];
+
+/// A file and a line.
+pub type Position = (String, u32);
+
+/// Names are demangled, unless they are called symbols.
+pub struct Dialect {
+    /// Whether calling a function does nothing but report an error and end the program.
+    is_stop: fn(Function<'_>) -> bool,
+    /// The symbols of the personalities whose landing pads catch nothing.
+    cleanup_personalities: &'static [&'static str],
+    /// How the names start of the functions that put a panic's message together.
+    message_builders: &'static [&'static str],
+    /// How the paths of the standard library's source files start.
+    library_sources: &'static [&'static str],
+    /// How the names of some recursive functions start, and how deep those nest at most.
+    bounded_recursion: &'static [(&'static str, u64)],
+    /// How `!llvm.ident` starts, if this front end puts `!invariant.load` on the loads from vtables and on no others.
+    marks_vtable_loads: Option<&'static str>,
+    routines: &'static [Routine],
+    /// Whether the function of this name manages the heap.
+    allocates: fn(&str) -> bool,
+    /// What to advise when this symbol is undefined.
+    hint_for_undefined: fn(&str) -> Option<&'static str>,
+}
+
+impl Dialect {
+    /// A front end with nothing to know about it.
+    const PLAIN: Self = Self {
+        is_stop: |_| false,
+        cleanup_personalities: &[],
+        message_builders: &[],
+        library_sources: &[],
+        bounded_recursion: &[],
+        marks_vtable_loads: None,
+        routines: &[],
+        allocates: |_| false,
+        hint_for_undefined: |_| None,
+    };
+}
+
+/// A library function that the compiler calls on its own, and that xelower supplies.
+pub struct Routine {
+    name: &'static str,
+    /// Its type in a flat module.
+    signature: fn(Context<'_>) -> Type<'_>,
+    pub meaning: Meaning,
+}
+
+pub enum Meaning {
+    /// Builds the result from the parameters.
+    Body(for<'ir> fn(&Builder<'ir>, &[Value<'ir>]) -> Value<'ir>),
+    /// Prints its argument with this format.
+    Print(&'static str),
+}
+
+impl Routine {
+    const fn new(name: &'static str, signature: fn(Context<'_>) -> Type<'_>, meaning: Meaning) -> Self {
+        Self { name, signature, meaning }
+    }
+}
+
+pub fn is_stop(function: Function<'_>) -> bool {
+    DIALECTS.iter().any(|dialect| (dialect.is_stop)(function))
+}
+
+pub fn only_cleans_up(personality: &str) -> bool {
+    DIALECTS.iter().any(|dialect| dialect.cleanup_personalities.contains(&personality))
+}
+
+pub fn builds_message(symbol: &str) -> bool {
+    let name = demangle(symbol);
+    DIALECTS.iter().flat_map(|dialect| dialect.message_builders).any(|start| name.starts_with(start))
+}
+
+pub fn is_library_source(path: &str) -> bool {
+    DIALECTS.iter().flat_map(|dialect| dialect.library_sources).any(|start| path.starts_with(start))
+}
+
+/// How deep the recursive function of this name nests at most, if that is known.
+pub fn recursion_depth(name: &str) -> Option<u64> {
+    let mut known = DIALECTS.iter().flat_map(|dialect| dialect.bounded_recursion);
+    known.find(|(start, _)| name.starts_with(start)).map(|&(_, depth)| depth)
+}
+
+/// Whether every `!invariant.load` in the module is a load from a vtable.
+pub fn marks_vtable_loads(module: Module<'_>) -> bool {
+    let marks = |producer: &Value<'_>| {
+        let name = producer.metadata_operands().first().and_then(|name| (*name)?.metadata_string()).unwrap_or_default();
+        DIALECTS.iter().filter_map(|dialect| dialect.marks_vtable_loads).any(|start| name.starts_with(start))
+    };
+    let producers = module.named_metadata("llvm.ident");
+    !producers.is_empty() && producers.iter().all(marks)
+}
+
+/// The routine that a declaration stands for, by its name and its type.
+pub fn routine(function: Function<'_>) -> Option<&'static Routine> {
+    let name = demangle(&function.name());
+    let mut routines = DIALECTS.iter().flat_map(|dialect| dialect.routines);
+    routines.find(|it| it.name == name && (it.signature)(function.ty().context()) == function.signature())
+}
+
+/// What a language's own users should know when this symbol is undefined.
+pub fn hint_for_undefined(symbol: &str) -> Option<&'static str> {
+    let name = demangle(symbol);
+    if DIALECTS.iter().any(|dialect| (dialect.allocates)(&name)) {
+        return Some("the device has no heap, so use arrays of fixed size or a buffer from the host");
+    }
+    DIALECTS.iter().find_map(|dialect| (dialect.hint_for_undefined)(symbol))
+}

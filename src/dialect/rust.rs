@@ -1,0 +1,108 @@
+//! Rust, as rustc writes it for a host.
+
+use super::{Dialect, Meaning, Position, Routine};
+use crate::{
+    analysis::literals::{bytes_of, text_at},
+    ir::{Builder, Context, Function, IntPredicate, Slot, Space, Type, Value},
+    target::mangling::demangle,
+};
+
+const STANDARD_CRATES: [&str; 3] = ["core::", "alloc::", "std::"];
+
+pub const DIALECT: Dialect = Dialect {
+    is_stop,
+    cleanup_personalities: &["rust_eh_personality"],
+    message_builders: &["core::fmt::rt::", "core::fmt::Arguments"],
+    library_sources: &["/rustc/"],
+    // The sorts nest twice the logarithm of the length.
+    bounded_recursion: &[("core::slice::sort::", 64)],
+    marks_vtable_loads: Some("rustc"),
+    // `bytes.contains(&b' ')`, `text.split(',')` and `text.chars().count()` end in loops that only `core` defines.
+    routines: &[
+        Routine::new(
+            "core::slice::memchr::memchr_aligned",
+            search_type,
+            Meaning::Body(|at, it| find_byte(at, it, false)),
+        ),
+        Routine::new("core::slice::memchr::memrchr", search_type, Meaning::Body(|at, it| find_byte(at, it, true))),
+        Routine::new("core::str::count::do_count_chars", count_type, Meaning::Body(count_chars)),
+        Routine::new("core::str::count::char_count_general_case", count_type, Meaning::Body(count_chars)),
+    ],
+    allocates: |name| ["__rust_alloc", "__rust_dealloc", "__rust_realloc"].iter().any(|it| name.contains(it)),
+    hint_for_undefined,
+};
+
+pub const HOW_TO_EXPORT: &str = "in Rust, make the function `#[no_mangle] pub`";
+pub const HOW_TO_KEEP_BARRIERS: &str = "which `-Cno-prepopulate-passes` keeps rustc from doing";
+
+/// Where `core::panic::Location` has its line, after the file's address and length.
+pub const LOCATION_LINE_OFFSET: u64 = 16;
+
+fn is_stop(function: Function<'_>) -> bool {
+    if function.is_kernel() || !function.has_attribute(Slot::Function, "noreturn") {
+        return false;
+    }
+    let name = demangle(&function.name());
+    let is_standard = STANDARD_CRATES.iter().any(|it| name.trim_start_matches('<').starts_with(it));
+    // The library's generic code may never return because of a closure, whose effects have to stay.
+    let path = name.split('<').next().unwrap_or_default();
+    let only_fails = ["panic", "fail", "_overflow", "alloc_error", "handle_error"].iter().any(|it| path.contains(it));
+    name.ends_with("rust_begin_unwind") || (is_standard && (function.is_declaration() || only_fails))
+}
+
+fn hint_for_undefined(symbol: &str) -> Option<&'static str> {
+    let name = rustc_demangle::try_demangle(symbol).map(|_| demangle(symbol)).ok()?;
+    STANDARD_CRATES.iter().any(|library| name.contains(library)).then_some(
+        "for Rust's own libraries, add a `#[panic_handler]` and build with \
+         `-Clto=fat --crate-type=staticlib --emit=llvm-bc,link`",
+    )
+}
+
+/// rustc writes a `Location` as the file's address, then the bytes of its length, the line and the column.
+pub fn read_location(pointer: Value<'_>) -> Option<Position> {
+    let location = pointer.as_global()?.initializer().filter(|location| location.ty().member_count() == 2)?;
+    let numbers = bytes_of(location.constant_member(1)?).filter(|numbers| numbers.len() == 16)?;
+    Some((text_at(location.constant_member(0)?)?, u32::from_le_bytes(numbers[8..12].try_into().ok()?)))
+}
+
+fn search_type(context: Context<'_>) -> Type<'_> {
+    let size = context.int(64);
+    context.structure(&[size, size], false).function(&[context.int(8), context.pointer(Space::PRIVATE), size])
+}
+
+fn count_type(context: Context<'_>) -> Type<'_> {
+    context.int(64).function(&[context.pointer(Space::PRIVATE), context.int(64)])
+}
+
+/// Gives an `Option<usize>`: 1 for `Some`, and the index.
+fn find_byte<'ir>(builder: &Builder<'ir>, arguments: &[Value<'ir>], from_end: bool) -> Value<'ir> {
+    let (wanted, start, length, one) = (arguments[0], arguments[1], arguments[2], builder.int(64, 1));
+    let scan = || {
+        let last = builder.repeat_until(&[length.ty().zero(); 3], |state| {
+            let looked_at = builder.add(state[0], one);
+            let index = if from_end { builder.sub(length, looked_at) } else { state[0] };
+            let found =
+                builder.is_zero(builder.xor(builder.load(wanted.ty(), builder.byte_offset(start, index)), wanted));
+            let is_done = builder.or(found, builder.compare(IntPredicate::Eq, looked_at, length));
+            (vec![looked_at, builder.resize(found, length.ty(), false), index], is_done)
+        });
+        last[1..].to_vec()
+    };
+    let option = builder.if_else(builder.is_not_zero(length), scan, || vec![length.ty().zero(); 2]);
+    builder.assemble(builder.function().signature().result(), &option)
+}
+
+/// Counts the bytes that do not continue a UTF-8 sequence.
+fn count_chars<'ir>(builder: &Builder<'ir>, arguments: &[Value<'ir>]) -> Value<'ir> {
+    let (start, length) = (arguments[0], arguments[1]);
+    let scan = || {
+        builder.repeat_until(&[length.ty().zero(); 2], |state| {
+            let byte = builder.load(builder.context().int(8), builder.byte_offset(start, state[0]));
+            let leads =
+                builder.resize(builder.compare(IntPredicate::Sge, byte, builder.int(8, -0x40)), length.ty(), false);
+            let next = builder.add(state[0], builder.int(64, 1));
+            (vec![next, builder.add(state[1], leads)], builder.compare(IntPredicate::Eq, next, length))
+        })
+    };
+    builder.if_else(builder.is_not_zero(length), scan, || vec![length.ty().zero(); 2])[1]
+}

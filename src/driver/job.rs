@@ -1,0 +1,161 @@
+//! One compilation, from bytes to bytes.
+
+use std::{mem::ManuallyDrop, thread, time::Duration};
+
+use inkwell::{context::Context, module::Module};
+
+use super::{
+    limits, link,
+    panics::contain_panics,
+    plan::Plan,
+    read::read,
+    watcher::{Activity, Watcher, timed},
+};
+use crate::{
+    diagnostic::{Diagnostic, Error},
+    emit, ir,
+    options::Options,
+    report::Report,
+    target::device::Device,
+};
+
+/// LLVM recurses along chains of instructions and calls. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 1 << 30;
+/// The size to settle for under a tight limit on address space.
+const SMALL_STACK_BYTES: usize = 16 << 20;
+
+/// One module for [`compile`](crate::compile).
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    name: &'a str,
+    bytes: &'a [u8],
+}
+
+impl<'a> Input<'a> {
+    /// LLVM IR, as text or as bitcode. Messages call it by `name`.
+    pub fn new(name: &'a str, bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, bytes: bytes.as_ref() }
+    }
+}
+
+/// What [`compile`](crate::compile) writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// LLVM bitcode.
+    Bitcode,
+    /// LLVM IR as text.
+    Text,
+    /// A SPIR-V module, for `clCreateProgramWithIL` or `zeModuleCreate`.
+    Spirv,
+    /// A binary for the device, made by `ocloc`.
+    GpuBinary,
+}
+
+/// The result of [`compile`](crate::compile).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The module, in the format that was asked for.
+    pub bytes: Vec<u8>,
+    /// How to launch its kernels, and the warnings.
+    pub report: Report,
+}
+
+pub struct Job<'a> {
+    pub inputs: &'a [Input<'a>],
+    pub options: &'a Options,
+    pub plan: &'a Plan,
+    /// `None` gives a report and no bytes.
+    pub format: Option<Format>,
+    /// Replaces `ocloc`'s time limit.
+    pub timeout: Option<Duration>,
+    /// Whether the process ends with the job, so that freeing the module would only take time.
+    pub is_last: bool,
+    pub watcher: &'a dyn Watcher,
+}
+
+impl Job<'_> {
+    /// Does the job on a thread with a large stack.
+    pub fn run(&self) -> Result<Compiled, Error> {
+        self.check_sizes()?;
+        let work = || {
+            let mut warnings = Vec::new();
+            let outcome = contain_panics(|| self.compile(&mut warnings));
+            match outcome {
+                Ok(Compiled { bytes, report }) => Ok(Compiled { bytes, report: Report { warnings, ..report } }),
+                Err(error) => Err(Error { diagnostics: [warnings, error.diagnostics].concat() }),
+            }
+        };
+        thread::scope(|scope| {
+            let spawn =
+                |bytes| thread::Builder::new().name("xelower".into()).stack_size(bytes).spawn_scoped(scope, work);
+            let thread = spawn(STACK_BYTES).or_else(|_| spawn(SMALL_STACK_BYTES));
+            let thread = thread.map_err(|cause| Diagnostic::error(format!("cannot start a thread: {cause}")))?;
+            thread.join().expect("panics are contained")
+        })
+    }
+
+    fn check_sizes(&self) -> Result<(), Diagnostic> {
+        if self.inputs.is_empty() {
+            return Err(Diagnostic::error("there is no input").help("give at least one module"));
+        }
+        let take = |room: u64, input: &Input<'_>| {
+            room.checked_sub(input.bytes.len() as u64).ok_or_else(|| limits::too_large(input.name))
+        };
+        self.inputs.iter().try_fold(limits::INPUT_BYTES, take).map(drop)
+    }
+
+    fn compile(&self, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
+        // After a damaged input or a panic, freeing the context could crash.
+        let context = ManuallyDrop::new(Context::create());
+        let modules = timed(self.watcher, "read", || self.read(&context, warnings))?;
+        // The context frees the modules that it still holds.
+        let outcome = modules.map(ManuallyDrop::new).map_err(Error::from).and_then(|it| self.finish(&it, warnings));
+        if !self.is_last {
+            drop(ManuallyDrop::into_inner(context));
+        }
+        outcome
+    }
+
+    /// The outer error is the reader's, and the inner one the linker's.
+    fn read<'ir>(
+        &self,
+        context: &'ir Context,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Result<Module<'ir>, Diagnostic>, Diagnostic> {
+        // What the roots reach is known only once all inputs are linked.
+        let prune_for = (self.inputs.len() == 1 && self.plan.prunes_first()).then_some(self.options);
+        let mut modules = Vec::new();
+        for &Input { name, bytes } in self.inputs {
+            self.watcher.begin(Activity::Reading(name));
+            modules.push((read(context, name, bytes, prune_for, warnings)?, name));
+        }
+        self.watcher.begin(Activity::Linking);
+        Ok(link::link(modules))
+    }
+
+    fn finish(&self, module: &Module<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
+        let mut report = self.plan.lower(ir::Module::from_inkwell(module), self.options, self.watcher)?;
+        warnings.append(&mut report.warnings);
+        let bytes = self.format.map_or(Ok(Vec::new()), |format| self.write(module, format))?;
+        Ok(Compiled { bytes, report })
+    }
+
+    fn write(&self, module: &Module<'_>, format: Format) -> Result<Vec<u8>, Error> {
+        let handle = ir::Module::from_inkwell(module);
+        self.watcher.begin(Activity::Writing(handle));
+        let bytes = timed(self.watcher, "emit", || match format {
+            Format::Bitcode => Ok(handle.to_bitcode()),
+            Format::Text => Ok(handle.to_text().into_bytes()),
+            Format::Spirv | Format::GpuBinary => emit::spirv_in_place(module),
+        })?;
+        if format != Format::GpuBinary {
+            return Ok(bytes);
+        }
+        self.watcher.begin(Activity::Building);
+        let time_limit = self.timeout.unwrap_or(emit::time_limit_for(bytes.len()));
+        let device = self.options.target().unwrap_or(Device::Dg2);
+        timed(self.watcher, "ocloc", || emit::gpu_binary_within(&bytes, device, time_limit))
+    }
+}

@@ -1,0 +1,14 @@
+//! What every face shares: reading, the limits, linking, the table of stages, and writing the result.
+
+mod job;
+pub mod limits;
+mod link;
+pub mod panics;
+mod pipeline;
+pub mod plan;
+mod read;
+mod sniff;
+mod stages;
+pub mod watcher;
+
+pub use self::job::{Compiled, Format, Input, Job};

@@ -1,0 +1,62 @@
+//! Finds the source line of a stop, for the status buffer and the report.
+
+use crate::{
+    analysis::places::places_of,
+    dialect::{self, Position, c, rust},
+    ir::{Builder, Map, Opcode, Set, Value},
+    report::PanicSite,
+    target::mangling::demangle,
+};
+
+#[derive(Default)]
+pub struct Sites<'ir> {
+    /// For a pointer that was asked about: the places that it may name, if it can name nothing else.
+    locations: Map<Value<'ir>, Option<Vec<Position>>>,
+}
+
+impl<'ir> Sites<'ir> {
+    /// Adds `call` to `sites`, and gives its index there and its line, which is 0 if unknown.
+    pub fn record(&mut self, builder: &Builder<'ir>, call: Value<'ir>, sites: &mut Vec<PanicSite>) -> [Value<'ir>; 2] {
+        let cause = demangle(&call.called_value().name());
+        // A place in the source is passed last.
+        let last = call.arguments().pop().filter(|argument| argument.ty().is_pointer());
+        let positions = last.and_then(|it| self.locations.entry(it).or_insert_with(|| possible_locations(it)).clone());
+        let (file, line, line_value) = match (positions.as_deref(), last) {
+            (Some([(file, line), others @ ..]), Some(location)) if others.iter().any(|other| other.1 != *line) => {
+                let line = builder.byte_offset(location, builder.int(64, rust::LOCATION_LINE_OFFSET));
+                let file = others.iter().all(|other| other.0 == *file).then(|| file.clone());
+                (file, None, Some(builder.load(builder.context().int(32), line)))
+            }
+            (Some([(file, line), ..]), _) => (Some(file.clone()), Some(*line), None),
+            _ => {
+                let (file, line) = c::assertion_position(call).or_else(|| debug_position(call)).unzip();
+                (file, line, None)
+            }
+        };
+        let function = places_of(*call.function()).remove(0).symbol;
+        sites.push(PanicSite { function, file, line, cause });
+        [builder.int(32, sites.len() as u64 - 1), line_value.unwrap_or(builder.int(32, line.unwrap_or(0)))]
+    }
+}
+
+fn possible_locations(pointer: Value<'_>) -> Option<Vec<Position>> {
+    let (mut positions, mut seen, mut pending) = (Vec::new(), Set::default(), vec![pointer]);
+    while let Some(value) = pending.pop() {
+        match value.opcode() {
+            _ if !seen.insert(value) => {}
+            Some(Opcode::Phi) => pending.extend(value.operands()),
+            Some(Opcode::Select) => pending.extend(value.operands().skip(1)),
+            None if value.is_argument() && !value.function().is_address_taken() => {
+                let index = value.function().parameters().iter().position(|&parameter| parameter == value)?;
+                pending.extend(value.function().calls().iter().map(|call| call.operand(index)));
+            }
+            _ => positions.push(rust::read_location(value)?),
+        }
+    }
+    Some(positions)
+}
+
+fn debug_position(call: Value<'_>) -> Option<Position> {
+    let frame = call.source_frames().find(|frame| frame.line != 0 && !dialect::is_library_source(&frame.file))?;
+    Some((frame.file, frame.line))
+}

@@ -1,0 +1,88 @@
+//! The faults of other tools that xelower avoids. `docs/workarounds.md` is made from this table.
+
+use std::ops::RangeInclusive;
+
+use crate::{options::Options, target::igc::IgcVersion};
+
+pub enum Tool {
+    /// LLVM 22's SPIR-V back end, which `llc` and `clang` run on xelower's IR output.
+    BackEnd,
+    /// These releases of Intel's compiler.
+    Igc(RangeInclusive<IgcVersion>),
+}
+
+const EVERY_IGC: Tool = Tool::Igc(IgcVersion::FIRST..=IgcVersion::LAST);
+
+#[allow(dead_code, reason = "only the test and the manual read the name and the effect")]
+pub struct Fault {
+    /// `reproducers/NAME.ll` shows it.
+    pub name: &'static str,
+    pub tool: Tool,
+    /// The stage of the pipeline that avoids it.
+    pub stage: &'static str,
+    /// What goes wrong.
+    pub effect: &'static str,
+}
+
+const fn fault(name: &'static str, tool: Tool, stage: &'static str, effect: &'static str) -> Fault {
+    Fault { name, tool, stage, effect }
+}
+
+#[rustfmt::skip]
+pub const FAULTS: &[Fault] = &[
+    fault("saturating-conversion", Tool::BackEnd, "xe-avoid-builtin-faults",
+        "`convert_T_sat` between integers of the same sign gets the wrong limits"),
+    fault("image-format", Tool::BackEnd, "xe-avoid-builtin-faults",
+        "`get_image_channel_order` and `_data_type` give SPIR-V's numbers, not OpenCL's"),
+    fault("all-and-any", Tool::BackEnd, "xe-avoid-builtin-faults",
+        "`all` and `any` hand integers to instructions that take booleans"),
+    fault("async-copy", Tool::BackEnd, "xe-avoid-builtin-faults",
+        "`async_work_group_copy` gets a stride of 32 bits, which IGC cannot link"),
+    fault("copy-alignment", Tool::BackEnd, "xe-avoid-copy-alignment",
+        "The source of a `memcpy` is said to have the target's alignment"),
+    fault("array-of-addresses", Tool::BackEnd, "xe-avoid-typed-memory",
+        "The elements of an array of addresses get different types"),
+    fault("first-field", Tool::BackEnd, "xe-avoid-typed-memory",
+        "The index of a struct's first field can be an `OpConstantNull`"),
+    fault("wide-alignment", Tool::BackEnd, "xe-avoid-wide-alignment",
+        "A stack slot that is aligned to 128 bytes or more gets another alignment"),
+    fault("folded-operand", Tool::BackEnd, "xe-avoid-folding",
+        "An operation on constants is folded, and some users of the result are then invalid"),
+    fault("extended-truncation", Tool::BackEnd, "xe-avoid-extensions",
+        "`zext (trunc x)` becomes a mask of `x`, even if `x` is wider than the result"),
+    fault("shrunken-slot", Tool::BackEnd, "xe-avoid-pointee-guesses",
+        "A byte array on the stack from which a pointer is loaded shrinks to that pointer"),
+    fault("merged-pointers", Tool::BackEnd, "xe-avoid-pointee-guesses",
+        "Pointers that meet in a phi or in a result can have different types"),
+    fault("read-only-function", Tool::BackEnd, "xe-avoid-attributes",
+        "A function that only reads memory is marked `Const`, which promises that it reads none"),
+    fault("lazy-binding", Tool::BackEnd, "xe-avoid-attributes",
+        "A `nonlazybind` function is called through a null pointer"),
+    fault("odd-copy", EVERY_IGC, "xe-avoid-odd-copies",
+        "A short copy of an odd size becomes an integer such as `i24`, on which it can crash"),
+    fault("remainder", EVERY_IGC, "xe-avoid-remainder",
+        "`OpFRem` is computed from a rounded quotient"),
+    fault("tagged-null", EVERY_IGC, "xe-avoid-null-casts",
+        "A null private or local pointer that is cast to generic is no longer null"),
+    fault("boolean-vectors", EVERY_IGC, "xe-avoid-boolean-vectors",
+        "It aborts on `OpLogicalEqual` and `OpLogicalNotEqual` of vectors"),
+    fault("parallel-edges", EVERY_IGC, "xe-avoid-parallel-edges",
+        "It aborts on a phi that has several edges from one block"),
+    fault("load-merging", EVERY_IGC, "xe-avoid-load-merging",
+        "Its merging of loads recurses without end on some cycles of phis"),
+];
+
+impl Fault {
+    fn matters(&self, options: &Options) -> bool {
+        match &self.tool {
+            Tool::BackEnd => !options.bypasses_back_end,
+            Tool::Igc(releases) => options.igc.is_none_or(|release| releases.contains(&release)),
+        }
+    }
+}
+
+/// Whether a stage has to run. A workaround need not, if its faults are all in tools that will not see the module.
+pub fn is_needed(stage: &str, options: &Options) -> bool {
+    let mut faults = FAULTS.iter().filter(|fault| fault.stage == stage).peekable();
+    faults.peek().is_none() || faults.any(|fault| fault.matters(options))
+}

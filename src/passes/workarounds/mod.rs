@@ -1,0 +1,22 @@
+//! The passes that exist only because a tool after xelower is faulty, and the table of those faults.
+//!
+//! What SPIR-V itself lacks is not here, but in `legalize`. To add a workaround, write its pass, a row of [`FAULTS`],
+//! a module in `reproducers/` that shows the fault, and a row of the pipeline.
+
+pub mod attributes;
+pub mod boolean_vectors;
+pub mod builtins;
+pub mod copy_alignment;
+pub mod extensions;
+mod faults;
+pub mod folding;
+pub mod load_merging;
+pub mod null_casts;
+pub mod odd_copies;
+pub mod parallel_edges;
+pub mod pointees;
+pub mod remainder;
+pub mod typed_memory;
+pub mod wide_alignment;
+
+pub use self::faults::is_needed;

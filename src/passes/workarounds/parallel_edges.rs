@@ -1,0 +1,33 @@
+//! IGC aborts on a phi that has several edges from one block. They go through a block of their own.
+
+use crate::{
+    ir::{Block, Builder, Map, Module},
+    session::Session,
+};
+
+pub fn run(module: Module<'_>, _: &mut Session<'_>) {
+    let blocks: Vec<_> = module.definitions().into_iter().flat_map(|function| function.blocks()).collect();
+    blocks.into_iter().for_each(merge_parallel_edges);
+}
+
+fn merge_parallel_edges(block: Block<'_>) {
+    let (terminator, successors) = (block.terminator(), block.successors());
+    if successors.len() < 2 || terminator.is_call_site() {
+        return;
+    }
+    let mut edges: Map<_, Vec<_>> = Map::default();
+    successors.iter().enumerate().for_each(|(index, &target)| edges.entry(target).or_default().push(index));
+    for target in successors {
+        let Some(edges) = edges.remove(&target).filter(|edges| edges.len() > 1 && !target.phis().is_empty()) else {
+            continue;
+        };
+        let junction = target.insert_before("junction");
+        Builder::at_end(junction).jump(target);
+        edges.into_iter().for_each(|edge| terminator.set_successor(edge, junction));
+        for phi in target.phis() {
+            let entries: Vec<_> = (0..phi.operand_count()).filter(|&at| phi.incoming_block(at) == block).collect();
+            phi.set_incoming_block(entries[0], junction);
+            entries[1..].iter().rev().for_each(|&entry| phi.remove_incoming(entry));
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Releases of Intel's compiler.
+
+use std::str::FromStr;
+
+/// A release of the Intel Graphics Compiler, parsed from text such as `1.0.12504`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct IgcVersion(pub(crate) [u32; 3]);
+
+impl IgcVersion {
+    pub(crate) const FIRST: Self = Self([0; 3]);
+    pub(crate) const LAST: Self = Self([u32::MAX; 3]);
+}
+
+impl FromStr for IgcVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers: Result<Vec<u32>, _> = text.split('.').map(str::parse).collect();
+        let numbers =
+            numbers.map_err(|_| format!("`{text}` is not an IGC version; write one like 1.0.12504 or 2.5"))?;
+        Ok(Self(std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0))))
+    }
+}
