@@ -73,7 +73,12 @@ impl Source {
 
     /// Intel's own route, on which `ocloc` compiles the source itself.
     pub fn intel_route(&self) -> Ocloc {
-        Ocloc::opencl_c(&self.text, &self.options.join(" "))
+        Ocloc::opencl_c(&self.text, &self.options())
+    }
+
+    /// Its build options.
+    pub fn options(&self) -> String {
+        self.options.join(" ")
     }
 }
 

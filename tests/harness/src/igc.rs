@@ -1,4 +1,4 @@
-//! Builds for a GPU with `ocloc`, and reads IGC's dumps to learn what it really made.
+//! Reads IGC's dumps to learn what it really made.
 //!
 //! "Build succeeded" proves little: IGC accepts an unresolved call and can drop a whole kernel.
 
@@ -8,70 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Scratch, Tool, listing};
+use crate::{Scratch, Simulation, listing};
 
 /// The kernel that IGC adds to hold symbols. It is not the user's.
 const SYMBOL_TABLE_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
-
-/// Builds SPIR-V for a device, as `ocloc` spells it.
-pub fn ocloc(spirv: &[u8], device: &str) -> Result<GpuBuild> {
-    Ocloc::spirv(spirv).build(device)
-}
-
-/// An `ocloc` run that is yet to start.
-#[must_use]
-pub struct Ocloc {
-    tool: Tool,
-    scratch: Scratch,
-}
-
-impl Ocloc {
-    fn new(file: &str, contents: &[u8]) -> Self {
-        let scratch = Scratch::new();
-        let tool = Tool::new("ocloc")
-            .args(["compile", "-file"])
-            .arg(scratch.write(file, contents))
-            .current_dir(scratch.dir())
-            .env("IGC_ShaderDumpEnable", "1")
-            .env("IGC_DumpToCustomDir", scratch.dir());
-        Self { tool, scratch }
-    }
-
-    /// Takes SPIR-V.
-    pub fn spirv(spirv: &[u8]) -> Self {
-        let Self { tool, scratch } = Self::new("input.spv", spirv);
-        Self { tool: tool.arg("-spirv_input"), scratch }
-    }
-
-    /// Intel's own route: takes OpenCL C and its build options.
-    pub fn opencl_c(source: impl AsRef<[u8]>, options: &str) -> Self {
-        let Self { tool, scratch } = Self::new("input.cl", source.as_ref());
-        Self { tool: tool.args(["-options", options]), scratch }
-    }
-
-    /// Has IGC dump the module after each of its passes too.
-    pub fn dump_each_pass(mut self) -> Self {
-        self.tool = self.tool.env("IGC_ShaderDumpEnableAll", "1");
-        self
-    }
-
-    /// Runs it. `Err` if `ocloc` itself fails; see [`GpuBuild::expect_kernels`] for the rest.
-    pub fn build(self, device: &str) -> Result<GpuBuild> {
-        self.tool.args(["-device", device]).run()?;
-        let mut build = GpuBuild { kernels: Vec::new(), unresolved: BTreeSet::new(), dumps: self.scratch };
-        for path in build.dumps_ending_in(".visaasm")? {
-            build.kernels.extend(read_kernel(&path)?);
-        }
-        // IGC may compile a kernel again after it spills. The last try, which sorts last, stands.
-        build.kernels.reverse();
-        build.kernels.sort_by(|a, b| a.name.cmp(&b.name));
-        build.kernels.dedup_by(|a, b| a.name == b.name);
-        for path in build.dumps_ending_in("_optimized.ll")? {
-            build.unresolved.extend(unresolved_calls(&fs::read_to_string(path)?));
-        }
-        Ok(build)
-    }
-}
 
 /// What IGC made of a module.
 pub struct GpuBuild {
@@ -94,6 +34,27 @@ pub struct GpuKernel {
 }
 
 impl GpuBuild {
+    pub(crate) fn read(dumps: Scratch) -> Result<Self> {
+        let mut build = Self { kernels: Vec::new(), unresolved: BTreeSet::new(), dumps };
+        for path in build.dumps_ending_in(".visaasm")? {
+            build.kernels.extend(read_kernel(&path)?);
+        }
+        // IGC may compile a kernel again after it spills. The last try, which sorts last, stands.
+        build.kernels.reverse();
+        build.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+        build.kernels.dedup_by(|a, b| a.name == b.name);
+        for path in build.dumps_ending_in("_optimized.ll")? {
+            build.unresolved.extend(unresolved_calls(&fs::read_to_string(path)?));
+        }
+        Ok(build)
+    }
+
+    /// Loads it into the simulator. It must be today's IGC's.
+    pub fn simulate(&self) -> Result<Simulation> {
+        let binary = fs::read(self.dumps.path(crate::ocloc::BINARY)).context("only today's IGC is simulated")?;
+        Simulation::load(&binary, self.dumps.dir())
+    }
+
     /// `Err` unless each of these kernels got code and no call is unresolved.
     pub fn expect_kernels(&self, names: &[impl AsRef<str>]) -> Result<()> {
         ensure!(self.unresolved.is_empty(), "unresolved calls: {:?}", self.unresolved);

@@ -4,7 +4,7 @@
 //! that is missing or fails gives an `Err` that holds its command line and what it printed.
 //!
 //! ```no_run
-//! use xelower_harness::{Launch, Program, Result, Xelower, clang, ocloc};
+//! use xelower_harness::{Launch, Result, Route, Xelower, clang, ocloc};
 //!
 //! # fn main() -> Result<()> {
 //! let xelower = Xelower::new("target/debug/xelower"); // env!("CARGO_BIN_EXE_xelower")
@@ -15,10 +15,12 @@
 //! gpu.expect_kernels(&["k"])?;
 //! assert_eq!(gpu.atomics().len(), 1);
 //!
-//! // What does it compute on Intel's CPU runtime?
-//! let mut program = Program::build(&xelower.spirv(&module, &["--portable"])?)?;
-//! let after = program.run(&Launch::new("k").buffer(&[0i32]).value(2i32).global_size([64]))?;
-//! assert_eq!(after.buffer::<i32>(0), [128]);
+//! // What does it compute, on Intel's CPU runtime and as GPU code in the simulator?
+//! for route in [Route::Cpu, Route::Gpu("bmg")] {
+//!     let mut program = xelower.program(&module, route, &[])?;
+//!     let after = program.run(&Launch::new("k").buffer(&[0i32]).value(2i32).global_size([64]))?;
+//!     assert_eq!(after.buffer::<i32>(0), [128]);
+//! }
 //! # Ok(())
 //! # }
 //! ```
@@ -32,22 +34,30 @@ pub mod script;
 
 mod cache;
 mod compile;
-mod cpu;
 mod igc;
+mod launch;
 mod listing;
+mod ocloc;
+mod opencl;
 mod product;
+mod program;
 mod report;
 mod scratch;
+mod simulation;
 mod tool;
 
 pub use anyhow::{Context, Result};
 pub use cache::cache_dir;
 pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv};
-pub use cpu::{Image, Launch, Memory, Program, Results, Sampler};
 pub use fastrand::Rng;
-pub use igc::{GpuBuild, GpuKernel, Ocloc, ocloc};
+pub use igc::{GpuBuild, GpuKernel};
+pub use launch::{Image, Launch, Memory, Results, Sampler};
 pub use listing::Listing;
+pub use ocloc::{Igc, Ocloc, ocloc};
 pub use product::Xelower;
+pub use program::{Program, Route, SIMULATED_DEVICES};
 pub use report::{ArgReport, KernelReport, Report};
 pub use scratch::Scratch;
+pub use simulation::{Simulation, failure_kind};
 pub use tool::{Output, Tool};
+pub use xelower_simulator::{FailureKind, Settings, Work};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::{Output, Report, Scratch, Tool, spirv_val};
+use crate::{Output, Program, Report, Route, Scratch, Tool, spirv_val};
 
 /// The binary under test. Each `module` below is IR text or bitcode.
 #[derive(Clone, Debug)]
@@ -46,6 +46,24 @@ impl Xelower {
         let report = scratch.path("report.json");
         let spirv = write_spirv(self.reading(module, flags).arg("--report").arg(&report))?;
         Ok((spirv, Report::parse(std::fs::read(report)?)?))
+    }
+
+    /// The module, lowered for a route and built there with the report's build options.
+    pub fn program(&self, module: impl AsRef<[u8]>, route: Route, flags: &[&str]) -> Result<Program> {
+        Ok(self.program_and_report(module, route, flags)?.0)
+    }
+
+    /// As [`program`](Self::program), with what `--report` wrote.
+    pub fn program_and_report(
+        &self,
+        module: impl AsRef<[u8]>,
+        route: Route,
+        flags: &[&str],
+    ) -> Result<(Program, Report)> {
+        let target = route.flags();
+        let flags: Vec<_> = target.iter().map(String::as_str).chain(flags.iter().copied()).collect();
+        let (spirv, report) = self.spirv_and_report(module, &flags)?;
+        Ok((Program::on(route, &spirv, report.build_options())?, report))
     }
 
     /// What `--check` says, whatever its exit status.

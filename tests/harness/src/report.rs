@@ -50,6 +50,11 @@ impl Report {
         serde_json::from_slice(json.as_ref()).context("malformed report")
     }
 
+    /// What the driver's build call must be given.
+    pub fn build_options(&self) -> &str {
+        self.more.get("build_options").and_then(Value::as_str).unwrap_or_default()
+    }
+
     /// The kernel of that name.
     pub fn kernel(&self, name: &str) -> Result<&KernelReport> {
         let found = self.kernels.iter().find(|kernel| kernel.name == name);

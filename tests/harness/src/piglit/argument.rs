@@ -61,12 +61,11 @@ impl<'a> Argument<'a> {
     /// `Err` unless `actual` is this output.
     pub fn compare(&self, actual: &[u8]) -> Result<()> {
         let Data { scalar, elements } = self.data()?;
-        ensure!(!self.words.contains(&"ulp"), "tolerances in ulp are not supported");
         let tolerance = self.property("tolerance").unwrap_or("0").parse()?;
         for (position, (expected, actual)) in elements.iter().zip(actual.chunks(scalar.size)).enumerate() {
             let Some(expected) = expected else { continue };
             ensure!(
-                scalar.close(expected, actual, tolerance),
+                scalar.close(expected, actual, tolerance, self.words.contains(&"ulp")),
                 "element {position} of argument {} is {:#x}, not {:#x}",
                 self.index,
                 bits(actual),

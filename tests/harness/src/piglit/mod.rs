@@ -13,6 +13,9 @@ use header::Section;
 
 const ATOMICS: &str = "piglit/builtin/atomic";
 const PROGRAMS: &str = "piglit";
+const BUILTINS: &str = "piglit-builtins";
+const BUILTIN_FOLDERS: [&str; 7] =
+    ["builtin/common", "builtin/int", "builtin/math", "builtin/misc", "builtin/relational", "vload", "vstore"];
 
 /// One file, with its test cases.
 pub struct Piglit {
@@ -51,13 +54,28 @@ impl Piglit {
         corpus::sources(PROGRAMS)?.into_iter().map(Self::new).collect()
     }
 
+    /// One of the generated programs, such as `builtin/math/builtin-float-cos-1.0.generated`.
+    pub fn builtin(path: &str) -> Result<Self> {
+        Self::new(corpus::source(BUILTINS, path)?)
+    }
+
+    /// All the generated programs, which try the builtins.
+    pub fn builtins() -> Result<Vec<Self>> {
+        let folders = BUILTIN_FOLDERS.iter().map(|folder| corpus::sources(&format!("{BUILTINS}/{folder}")));
+        folders.collect::<Result<Vec<_>>>()?.into_iter().flatten().map(Self::new).collect()
+    }
+
     /// Runs every test case on the CPU runtime. `Err` unless all give the expected values.
     pub fn run(&self, spirv: &[u8]) -> Result<()> {
+        self.run_on(&mut Program::build(spirv)?)
+    }
+
+    /// As [`run`](Self::run), on a build of this program for any route.
+    pub fn run_on(&self, program: &mut Program) -> Result<()> {
         ensure!(!self.cases.is_empty(), "{} has no test case", self.source.name);
-        let mut program = Program::build(spirv)?;
         self.cases.iter().try_for_each(|case| {
             let name = case.get("name").unwrap_or_default();
-            run_case(&mut program, case).with_context(|| format!("{}: {name}", self.source.name))
+            run_case(program, case).with_context(|| format!("{}: {name}", self.source.name))
         })
     }
 }

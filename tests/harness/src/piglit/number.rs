@@ -33,19 +33,21 @@ impl Scalar {
         Ok(bits.to_le_bytes()[..self.size].to_vec())
     }
 
-    /// Whether two values are the same to within `tolerance`. Any two NaNs are, and both zeros.
-    pub fn close(self, a: &[u8], b: &[u8], tolerance: f64) -> bool {
+    /// Whether two values are the same to within `tolerance`, which may count units in the last place of `a`.
+    /// Any two NaNs are, and both zeros.
+    pub fn close(self, a: &[u8], b: &[u8], tolerance: f64, in_ulp: bool) -> bool {
         if !self.is_float {
             let unused_bits = 64 - 8 * self.size;
             let difference = (bits(a).wrapping_sub(bits(b)) << unused_bits) as i64 >> unused_bits;
             return difference.unsigned_abs() as f64 <= tolerance;
         }
-        let [a, b] = [a, b].map(|value| match self.size {
-            2 => f16::from_bits(bits(value) as u16).to_f64(),
-            4 => f32::from_bits(bits(value) as u32).into(),
-            _ => f64::from_bits(bits(value)),
+        let [a, b, next] = [bits(a), bits(b), bits(a).wrapping_add(1)].map(|bits| match self.size {
+            2 => f16::from_bits(bits as u16).to_f64(),
+            4 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
         });
-        a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance
+        let unit = if in_ulp { (next - a).abs() } else { 1.0 };
+        a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * unit
     }
 }
 

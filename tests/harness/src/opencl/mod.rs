@@ -1,9 +1,8 @@
-//! Executes SPIR-V on Intel's CPU OpenCL runtime.
+//! Executes SPIR-V on Intel's CPU OpenCL runtime, or on a real GPU.
 //!
 //! The runtime holds its own LLVM, and a wrong kernel can crash or hang it. So each program lives
 //! in a child process, which takes launches over a socket.
 
-mod launch;
 mod runtime;
 mod server;
 
@@ -14,37 +13,54 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-pub use launch::{Image, Launch, Memory, Results, Sampler};
+use crate::{Launch, Results};
 
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(300);
 
-/// A SPIR-V module, built once to be launched many times. The runtime takes up to SPIR-V 1.4.
-pub struct Program {
-    server: Child,
+#[derive(Serialize, Deserialize)]
+pub enum Code {
+    Spirv(Vec<u8>),
+    Source(String),
+}
+
+/// The first thing that a server is told.
+#[derive(Serialize, Deserialize)]
+pub struct Build {
+    pub code: Code,
+    pub options: String,
+    pub on_gpu: bool,
+}
+
+/// A child process with one built program.
+pub struct Server {
+    process: Child,
     socket: UnixStream,
     log: NamedTempFile,
 }
 
-impl Program {
-    /// Builds the module. An `Err` holds the runtime's build log.
-    pub fn build(spirv: &[u8]) -> Result<Self> {
+impl Server {
+    /// An `Err` holds the runtime's build log.
+    pub fn start(build: &Build) -> Result<Self> {
         let (socket, servers_end) = UnixStream::pair()?;
         let log = NamedTempFile::new()?;
-        let server = Command::new(std::env::current_exe()?)
+        let mut command = Command::new(std::env::current_exe()?);
+        // A GPU's driver is found in the system's own list.
+        if !build.on_gpu {
+            command.env("OCL_ICD_VENDORS", crate::cache::installed("icd")?).env_remove("OCL_ICD_FILENAMES");
+        }
+        let process = command
             .env(server::SWITCH, "1")
-            .env("OCL_ICD_VENDORS", crate::cache::installed("icd")?)
-            .env_remove("OCL_ICD_FILENAMES")
             .stdin(OwnedFd::from(servers_end))
             .stdout(log.as_file().try_clone()?)
             .stderr(log.as_file().try_clone()?)
             .spawn()?;
-        let mut program = Self { server, socket, log };
-        program.ask::<()>(&spirv, BUILD_TIME_LIMIT)?;
-        Ok(program)
+        let mut server = Self { process, socket, log };
+        server.ask::<()>(build, BUILD_TIME_LIMIT)?;
+        Ok(server)
     }
 
     /// Runs a kernel to its end. After a crash or a hang, later launches fail too.
@@ -64,12 +80,12 @@ impl Program {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(message)) => message,
             Err(error) => {
-                self.server.kill()?;
-                let status = self.server.wait()?;
+                self.process.kill()?;
+                let status = self.process.wait()?;
                 if error.kind() == io::ErrorKind::WouldBlock {
-                    format!("the CPU runtime did not answer within {limit:?}")
+                    format!("the OpenCL runtime did not answer within {limit:?}")
                 } else {
-                    format!("the CPU runtime ended ({status})")
+                    format!("the OpenCL runtime ended ({status})")
                 }
             }
         };
@@ -77,11 +93,11 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for Server {
     fn drop(&mut self) {
         // Either fails only if the server is gone already.
-        let _ = self.server.kill();
-        let _ = self.server.wait();
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 

@@ -6,15 +6,23 @@ use std::ptr;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use cl3::error_codes::error_text;
-use cl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER};
-use cl3::types::{cl_command_queue, cl_context, cl_int, cl_kernel, cl_mem, cl_program};
+use cl3::memory::CL_MEM_READ_WRITE;
+use cl3::types::{cl_command_queue, cl_context, cl_device_id, cl_int, cl_kernel, cl_mem, cl_program};
 use cl3::{command_queue, context, device, kernel, memory, platform, program, sampler};
 
-use super::launch::{Arg, Image, Launch, Memory, Pointer, Results};
+use super::{Build, Code};
+use crate::launch::{Arg, Image, Launch, Memory, Pointer, Results};
 
 /// Names the call that failed, and its error code.
 fn cl<T>(call: &str, result: Result<T, cl_int>) -> Result<T> {
     result.map_err(|code| anyhow!("{call}: {}", error_text(code)))
+}
+
+fn intel_device(kind: cl3::types::cl_device_type) -> Option<cl_device_id> {
+    const INTEL: u32 = 0x8086;
+    let platforms = platform::get_platform_ids().ok()?.into_iter();
+    let mut devices = platforms.flat_map(|platform| device::get_device_ids(platform, kind).unwrap_or_default());
+    devices.find(|&id| device::get_device_info(id, device::CL_DEVICE_VENDOR_ID).is_ok_and(|it| u32::from(it) == INTEL))
 }
 
 /// Its handles are never released, so they are valid until the process ends.
@@ -25,20 +33,26 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn build(spirv: &[u8]) -> Result<Self> {
-        let platforms = cl("clGetPlatformIDs", platform::get_platform_ids())?;
-        let platform = *platforms.first().context("no CPU runtime: run scripts/setup")?;
-        let cpus = device::get_device_ids(platform, device::CL_DEVICE_TYPE_CPU);
-        let cpu = *cl("clGetDeviceIDs", cpus)?.first().context("no CPU device")?;
-        let context = context::create_context(&[cpu], ptr::null(), None, ptr::null_mut());
+    pub fn build(build: &Build) -> Result<Self> {
+        let device = if build.on_gpu {
+            intel_device(device::CL_DEVICE_TYPE_GPU).context("OpenCL lists no Intel GPU")?
+        } else {
+            intel_device(device::CL_DEVICE_TYPE_CPU).context("no CPU runtime: run scripts/setup")?
+        };
+        let context = context::create_context(&[device], ptr::null(), None, ptr::null_mut());
         let context = cl("clCreateContext", context)?;
         // SAFETY: the device belongs to the context.
-        let queue = unsafe { command_queue::create_command_queue(context, cpu, 0) };
+        let queue = unsafe { command_queue::create_command_queue(context, device, 0) };
         let queue = cl("clCreateCommandQueue", queue)?;
-        let program = cl("clCreateProgramWithIL", program::create_program_with_il(context, spirv))?;
-        let built = program::build_program(program, &[cpu], c"", None, ptr::null_mut());
+        let program = match &build.code {
+            Code::Spirv(spirv) => cl("clCreateProgramWithIL", program::create_program_with_il(context, spirv)),
+            Code::Source(text) => {
+                cl("clCreateProgramWithSource", program::create_program_with_source(context, &[text]))
+            }
+        }?;
+        let built = program::build_program(program, &[device], &CString::new(&*build.options)?, None, ptr::null_mut());
         cl("clBuildProgram", built).with_context(|| {
-            program::get_program_build_info(program, cpu, program::CL_PROGRAM_BUILD_LOG)
+            program::get_program_build_info(program, device, program::CL_PROGRAM_BUILD_LOG)
                 .map_or_else(|_| "no build log".to_owned(), String::from)
         })?;
         Ok(Self { context, queue, program })
@@ -91,12 +105,13 @@ impl Runtime {
             cl(&format!("argument {index}"), set)?;
         }
         declare_blocks(kernel, &blocks)?;
+        blocks.values_mut().try_for_each(|block| block.upload(self.queue))?;
         self.execute(kernel, &launch)?;
         // SAFETY: the kernel has ended and is not used again.
         cl("clReleaseKernel", unsafe { kernel::release_kernel(kernel) })?;
 
-        let mut after: BTreeMap<_, _> =
-            blocks.iter_mut().map(|(&name, block)| (name, block.bytes().to_vec())).collect();
+        let after = blocks.iter_mut().map(|(&name, block)| Ok((name, block.download(self.queue)?)));
+        let mut after = after.collect::<Result<BTreeMap<_, _>>>()?;
         for (index, image, handle) in images {
             after.insert(Memory::Arg(index), self.read_image(image, handle)?);
         }
@@ -182,7 +197,7 @@ fn store_address(
 ) -> Option<()> {
     let address = blocks.get(&target)?.start as usize + target_offset;
     let bytes = match (blocks.get_mut(&holder), holder) {
-        (Some(block), _) => block.bytes(),
+        (Some(block), _) => &mut block.bytes,
         (None, Memory::Arg(index)) => match args.get_mut(index)? {
             Arg::Value(bytes) => bytes,
             _ => return None,
@@ -209,28 +224,42 @@ fn declare_blocks(kernel: cl_kernel, blocks: &BTreeMap<Memory, Block>) -> Result
 /// otherwise corrupt the runtime's heap now and then.
 const SLACK: usize = 4096;
 
-/// Fine-grained shared virtual memory: host and kernel use the same addresses, with no mapping.
+/// Shared virtual memory, with the host's copy. It is coarse-grained, as Intel's discrete GPUs have no other.
 struct Block {
     context: cl_context,
     start: *mut c_void,
-    length: usize,
+    bytes: Vec<u8>,
 }
 
 impl Block {
     fn new(context: cl_context, contents: &[u8]) -> Result<Self> {
-        let (flags, length) = (CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, contents.len());
-        // SAFETY: the context is valid, and the new block has room for `contents`.
-        unsafe {
-            let start = cl("clSVMAlloc", memory::svm_alloc(context, flags, length + SLACK, 128))?;
-            ptr::copy_nonoverlapping(contents.as_ptr(), start.cast(), length);
-            Ok(Self { context, start, length })
-        }
+        // SAFETY: the context is valid.
+        let start = unsafe { memory::svm_alloc(context, CL_MEM_READ_WRITE, contents.len() + SLACK, 128) };
+        Ok(Self { context, start: cl("clSVMAlloc", start)?, bytes: contents.to_vec() })
     }
 
-    fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: `new` filled them, and no kernel runs outside `Runtime::execute`.
-        unsafe { std::slice::from_raw_parts_mut(self.start.cast(), self.length) }
+    fn upload(&mut self, queue: cl_command_queue) -> Result<()> {
+        // SAFETY: both are this long.
+        unsafe { copy(queue, self.start, self.bytes.as_ptr().cast(), self.bytes.len()) }
     }
+
+    fn download(&mut self, queue: cl_command_queue) -> Result<Vec<u8>> {
+        // SAFETY: both are this long.
+        unsafe { copy(queue, self.bytes.as_mut_ptr().cast(), self.start, self.bytes.len()) }?;
+        Ok(std::mem::take(&mut self.bytes))
+    }
+}
+
+/// # Safety
+/// Both pointers are valid for `length` bytes.
+unsafe fn copy(queue: cl_command_queue, to: *mut c_void, from: *const c_void, length: usize) -> Result<()> {
+    if length == 0 {
+        return Ok(());
+    }
+    // SAFETY: the copy blocks, so it ends while the pointers are valid.
+    let event =
+        unsafe { command_queue::enqueue_svm_mem_cpy(queue, cl3::types::CL_BLOCKING, to, from, length, 0, ptr::null()) };
+    cl("clEnqueueSVMMemcpy", event).map(drop)
 }
 
 impl Drop for Block {

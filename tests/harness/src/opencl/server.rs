@@ -31,7 +31,7 @@ fn serve() -> Result<()> {
     let mut socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     exit_on_hang_up();
     let describe = |error: &anyhow::Error| format!("{error:#}");
-    let runtime = Runtime::build(&receive::<Vec<u8>>(&mut socket)?);
+    let runtime = Runtime::build(&receive(&mut socket)?);
     send(&mut socket, &runtime.as_ref().map(drop).map_err(describe))?;
     let runtime = runtime?;
     loop {

@@ -13,18 +13,18 @@ use crate::Report;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Launch {
-    pub(super) kernel: String,
-    pub(super) args: Vec<Arg>,
-    pub(super) shared: Vec<Vec<u8>>,
-    pub(super) pointers: Vec<Pointer>,
-    pub(super) global_size: Vec<usize>,
-    pub(super) local_size: Option<Vec<usize>>,
-    pub(super) global_offset: Option<Vec<usize>>,
-    pub(super) time_limit: Duration,
+    pub(crate) kernel: String,
+    pub(crate) args: Vec<Arg>,
+    pub(crate) shared: Vec<Vec<u8>>,
+    pub(crate) pointers: Vec<Pointer>,
+    pub(crate) global_size: Vec<usize>,
+    pub(crate) local_size: Option<Vec<usize>>,
+    pub(crate) global_offset: Option<Vec<usize>>,
+    pub(crate) time_limit: Duration,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Arg {
+pub(crate) enum Arg {
     Buffer(Vec<u8>),
     Null,
     Local(usize),
@@ -68,7 +68,7 @@ pub enum Memory {
 
 /// An address to fill in, once the buffers have one. Both ends are a block and a byte offset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Pointer {
+pub(crate) struct Pointer {
     pub at: (Memory, usize),
     pub to: (Memory, usize),
 }
@@ -161,7 +161,7 @@ impl Launch {
         self
     }
 
-    /// Replaces the time limit of two minutes.
+    /// Replaces the time limit of two minutes. The simulator counts steps instead: see its settings.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.time_limit = limit;
         self
@@ -196,7 +196,7 @@ impl Launch {
 
 /// The buffers after a launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Results(pub(super) BTreeMap<Memory, Vec<u8>>);
+pub struct Results(pub(crate) BTreeMap<Memory, Vec<u8>>);
 
 impl Results {
     /// The buffer that was the argument at `index`. Panics if that was no buffer.
