@@ -27,6 +27,8 @@
 
 pub mod checks;
 pub mod corpus;
+pub mod differential;
+pub mod generators;
 pub mod genisa;
 pub mod oracle;
 pub mod piglit;

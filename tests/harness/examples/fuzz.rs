@@ -1,0 +1,12 @@
+//! The differential jobs of `scripts/fuzz`: random programs, on the host and in the simulator.
+
+use std::process::ExitCode;
+
+use xelower_harness::{differential::Campaign, generators, script::run_jobs};
+
+fn main() -> ExitCode {
+    run_jobs(&[
+        ("csmith", |xelower| Campaign::job(xelower, &generators::CSMITH)),
+        ("rust", |xelower| Campaign::job(xelower, &generators::RUST)),
+    ])
+}
