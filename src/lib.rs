@@ -33,6 +33,8 @@ pub mod emit;
 #[cfg(test)]
 mod fuzz;
 mod ir;
+#[cfg(test)]
+mod manual;
 mod options;
 mod passes;
 #[cfg(feature = "plugin")]

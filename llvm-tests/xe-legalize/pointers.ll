@@ -30,7 +30,8 @@ define spir_kernel void @two_cells(ptr addrspace(1) %out, i64 %n) {
 ; CHECK-LABEL: @maybe_private(
 ; CHECK: %certain = addrspacecast ptr %slot to ptr addrspace(4)
 ; CHECK-NEXT: store volatile i32 1
-; CHECK: select i1 {{.*}}, ptr addrspace(4) null, ptr addrspace(4) %generic
+; CHECK: [[ADDRESS:%.*]] = ptrtoint ptr addrspace(4) %generic to i64
+; CHECK: select i1 {{.*}}, i64 0, i64 [[ADDRESS]]
 define spir_kernel void @maybe_private(ptr addrspace(1) %out, i1 %which) {
   %slot = alloca i32
   %certain = addrspacecast ptr %slot to ptr addrspace(4)

@@ -118,7 +118,7 @@ pub const PIPELINE: &[Group] = &[
             "Compute bfloat in float"),
         stage("xe-legalize-wide-operations", legalize::wide::run,
             "Expand division and float conversions above 64 bits"),
-        stage("xe-avoid-remainder", workarounds::remainder::run,
+        stage("xe-legalize-remainder", legalize::remainder::run,
             "Turn frem into fmod"),
         stage("xe-legalize-carriers", legalize::split::carriers,
             "Move the floats that the device lacks as integers"),

@@ -1,6 +1,6 @@
 //! Releases of Intel's compiler.
 
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 /// A release of the Intel Graphics Compiler, parsed from text such as `1.0.12504`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +9,13 @@ pub struct IgcVersion(pub(crate) [u32; 3]);
 impl IgcVersion {
     pub(crate) const FIRST: Self = Self([0; 3]);
     pub(crate) const LAST: Self = Self([u32::MAX; 3]);
+}
+
+impl fmt::Display for IgcVersion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [major, minor, patch] = self.0;
+        write!(out, "{major}.{minor}.{patch}")
+    }
 }
 
 impl FromStr for IgcVersion {

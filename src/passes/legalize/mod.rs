@@ -14,6 +14,7 @@ pub mod lanes;
 pub mod library;
 pub mod pointers;
 pub mod printf;
+pub mod remainder;
 pub mod split;
 pub mod storage;
 pub mod wide;

@@ -1,5 +1,4 @@
 //! Generates the table in `docs/atomics.md` from [`choose`], and checks that the page holds it.
-//! `XELOWER_WRITE_DOCS=1 cargo test --lib table` rewrites the page.
 
 use super::strategy::{Access, Request, Strategy, Target, choose};
 use crate::{
@@ -9,10 +8,6 @@ use crate::{
     },
     target::device::{ANY_DEVICE, Device},
 };
-
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/atomics.md");
-const START: &str = "<!-- generated table -->\n";
-const END: &str = "<!-- end of generated table -->";
 
 /// Each device that differs from the one before it, and portable output that names none.
 fn columns() -> Vec<(String, Target)> {
@@ -67,13 +62,7 @@ fn table() -> String {
 
 #[test]
 fn the_manual_holds_the_current_table() {
-    let page = std::fs::read_to_string(PAGE).unwrap();
-    let (before, rest) = page.split_once(START).unwrap();
-    let (written, after) = rest.split_once(END).unwrap();
-    if std::env::var_os("XELOWER_WRITE_DOCS").is_some() {
-        return std::fs::write(PAGE, format!("{before}{START}{}{END}{after}", table())).unwrap();
-    }
-    assert_eq!(written, table(), "run `XELOWER_WRITE_DOCS=1 cargo test --lib table`");
+    crate::manual::expect_section("atomics.md", "strategies", &table());
 }
 
 #[test]

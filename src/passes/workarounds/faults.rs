@@ -1,6 +1,6 @@
 //! The faults of other tools that xelower avoids. `docs/workarounds.md` is made from this table.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use crate::{options::Options, target::igc::IgcVersion};
 
@@ -8,12 +8,14 @@ pub enum Tool {
     /// LLVM 22's SPIR-V back end, which `llc` and `clang` run on xelower's IR output.
     BackEnd,
     /// These releases of Intel's compiler.
-    Igc(RangeInclusive<IgcVersion>),
+    Igc(Range<IgcVersion>),
 }
 
-const EVERY_IGC: Tool = Tool::Igc(IgcVersion::FIRST..=IgcVersion::LAST);
+const EVERY_IGC: Tool = Tool::Igc(IgcVersion::FIRST..IgcVersion::LAST);
+/// For a fault that 1.0.12504 has and 2.40 has not. The releases between them are untested, and count as faulty.
+const OLD_IGC: Tool = Tool::Igc(IgcVersion::FIRST..IgcVersion([2, 40, 0]));
 
-#[allow(dead_code, reason = "only the test and the manual read the name and the effect")]
+#[cfg_attr(not(test), allow(dead_code, reason = "only the test and the manual read the name and the effect"))]
 pub struct Fault {
     /// `reproducers/NAME.ll` shows it.
     pub name: &'static str,
@@ -52,23 +54,21 @@ pub const FAULTS: &[Fault] = &[
         "`zext (trunc x)` becomes a mask of `x`, even if `x` is wider than the result"),
     fault("shrunken-slot", Tool::BackEnd, "xe-avoid-pointee-guesses",
         "A byte array on the stack from which a pointer is loaded shrinks to that pointer"),
-    fault("merged-pointers", Tool::BackEnd, "xe-avoid-pointee-guesses",
-        "Pointers that meet in a phi or in a result can have different types"),
+    fault("typed-space-test", Tool::BackEnd, "xe-avoid-pointee-guesses",
+        "`to_global` and its kin get a pointer to something other than bytes, which IGC 1.0.12504 cannot link"),
     fault("read-only-function", Tool::BackEnd, "xe-avoid-attributes",
         "A function that only reads memory is marked `Const`, which promises that it reads none"),
     fault("lazy-binding", Tool::BackEnd, "xe-avoid-attributes",
         "A `nonlazybind` function is called through a null pointer"),
     fault("odd-copy", EVERY_IGC, "xe-avoid-odd-copies",
         "A short copy of an odd size becomes an integer such as `i24`, on which it can crash"),
-    fault("remainder", EVERY_IGC, "xe-avoid-remainder",
-        "`OpFRem` is computed from a rounded quotient"),
     fault("tagged-null", EVERY_IGC, "xe-avoid-null-casts",
         "A null private or local pointer that is cast to generic is no longer null"),
-    fault("boolean-vectors", EVERY_IGC, "xe-avoid-boolean-vectors",
+    fault("boolean-vectors", OLD_IGC, "xe-avoid-boolean-vectors",
         "It aborts on `OpLogicalEqual` and `OpLogicalNotEqual` of vectors"),
-    fault("parallel-edges", EVERY_IGC, "xe-avoid-parallel-edges",
+    fault("parallel-edges", OLD_IGC, "xe-avoid-parallel-edges",
         "It aborts on a phi that has several edges from one block"),
-    fault("load-merging", EVERY_IGC, "xe-avoid-load-merging",
+    fault("load-merging", Tool::Igc(IgcVersion::FIRST..IgcVersion([1, 0, 12812])), "xe-avoid-load-merging",
         "Its merging of loads recurses without end on some cycles of phis"),
 ];
 

@@ -1,6 +1,6 @@
 //! The passes that exist only because a tool after xelower is faulty, and the table of those faults.
 //!
-//! What SPIR-V itself lacks is not here, but in `legalize`. To add a workaround, write its pass, a row of [`FAULTS`],
+//! What SPIR-V itself lacks is not here, but in `legalize`. To add a workaround, write its pass, a row of `FAULTS`,
 //! a module in `reproducers/` that shows the fault, and a row of the pipeline.
 
 pub mod attributes;
@@ -15,7 +15,8 @@ pub mod null_casts;
 pub mod odd_copies;
 pub mod parallel_edges;
 pub mod pointees;
-pub mod remainder;
+#[cfg(test)]
+mod tests;
 pub mod typed_memory;
 pub mod wide_alignment;
 

@@ -24,17 +24,19 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     }
     for cast in casts.into_iter().filter(|cast| nullable.contains(&cast.operand(0))) {
         let (uses, builder) = (cast.uses(), Builder::after(cast));
-        let guarded = builder.select(builder.is_zero(cast.operand(0)), cast.ty().zero(), cast);
+        // IGC would narrow a select of pointers again, and then tag its result.
+        let address = builder.reinterpret(cast, cast.ty().with_scalar(builder.context().int(64)));
+        let guarded = builder.select(builder.is_zero(cast.operand(0)), address.ty().zero(), address);
+        let guarded = builder.reinterpret(guarded, cast.ty());
         uses.into_iter().for_each(|used| used.user.set_operand(used.index, guarded));
     }
 }
 
 fn is_guarded(cast: Value<'_>) -> bool {
     let is_tested_address = |value: Value<'_>| value.is(Opcode::PtrToInt) && value.operand(0) == cast.operand(0);
-    cast.uses().iter().all(|Use { user, .. }| {
-        let tests = |condition: Value<'_>| condition.is(Opcode::ICmp) && is_tested_address(condition.operand(0));
-        user.is(Opcode::Select) && user.operand(1).is_zero() && tests(user.operand(0))
-    })
+    let tests = |condition: Value<'_>| condition.is(Opcode::ICmp) && is_tested_address(condition.operand(0));
+    let is_guard = |user: Value<'_>| user.is(Opcode::Select) && user.operand(1).is_zero() && tests(user.operand(0));
+    cast.uses().iter().all(|it| it.user.is(Opcode::PtrToInt) && it.user.uses().iter().all(|it| is_guard(it.user)))
 }
 
 /// Whether a pointer may be null, whatever the pointers are that it is computed from.

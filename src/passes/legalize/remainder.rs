@@ -1,4 +1,4 @@
-//! `frem` is exact, as `fmod` is. IGC computes `OpFRem` from a rounded quotient.
+//! `frem` is exact, as `fmod` is. OpenCL leaves the accuracy of `OpFRem` to the implementation.
 
 use crate::{
     ir::{Builder, Module, Opcode, Value},
