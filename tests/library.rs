@@ -3,10 +3,10 @@
 use std::thread;
 
 use xelower::{
-    Device, Options, emit,
+    Device, Format, Input, Options, emit,
     inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module},
 };
-use xelower_harness::{Launch, Program, Result, Xelower};
+use xelower_harness::{Launch, Program, Result, Scratch, Tool, Xelower, clang, opt};
 
 fn parse<'ir>(context: &'ir Context, text: &str) -> Module<'ir> {
     let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "input");
@@ -81,6 +81,48 @@ fn emitting_leaves_the_module_alone_and_leads_to_a_gpu_binary() -> Result<()> {
     assert_eq!(module.to_string(), before);
     assert!(emit::gpu_binary(&spirv, Device::Dg2)?.starts_with(b"\x7FELF"));
     assert!(emit::gpu_binary(&spirv[..spirv.len() - 1], Device::Dg2).unwrap_err().to_string().contains("not SPIR-V"));
+    Ok(())
+}
+
+#[test]
+fn compile_links_its_inputs_and_gives_what_the_command_gives() -> Result<()> {
+    let caller = clang("void add(global int *n); kernel void k(global int *n) { add(n); }", &[])?;
+    let callee = opt(clang("void add(global int *n) { atomic_add(n, 3); }", &[])?, &[])?.replace('\n', "\r\n");
+    let inputs = [Input::new("caller", &caller), Input::new("callee", &callee)];
+    let scratch = Scratch::new();
+    let files = [scratch.write("caller", &caller), scratch.write("callee", &callee)];
+    for (format, name) in [(Format::Text, "ll"), (Format::Bitcode, "bc"), (Format::Spirv, "spv")] {
+        let command = Tool::new(env!("CARGO_BIN_EXE_xelower")).args(&files).args(["--portable", "--emit", name, "-o-"]);
+        assert!(xelower::compile(&inputs, &Options::portable(), format)?.bytes == command.run()?.stdout, "{name}");
+    }
+    let compiled = xelower::compile(&inputs, &Options::portable(), Format::Spirv)?;
+    let launch = Launch::new(&compiled.report.kernels[0].name).buffer(&[0i32]).global_size([10]);
+    assert_eq!(Program::build(&compiled.bytes)?.run(&launch)?.buffer::<i32>(0), [30]);
+    assert!(xelower::compile(&inputs, &Options::new(Device::Pvc), Format::GpuBinary)?.bytes.starts_with(b"\x7FELF"));
+    Ok(())
+}
+
+#[test]
+fn compile_turns_bad_input_into_errors_that_name_it() -> Result<()> {
+    let refusal =
+        |inputs: &[Input<'_>]| xelower::compile(inputs, &Options::portable(), Format::Text).unwrap_err().to_string();
+    let (good, deep) = (counter(1), format!("@g = global {}i8{} zeroinitializer", "{".repeat(2000), "}".repeat(2000)));
+    assert!(refusal(&[]).contains("no input"));
+    assert!(refusal(&[Input::new("one", &good), Input::new("two", &good)]).contains("both `one` and `two`"));
+    assert!(refusal(&[Input::new("deep", &deep)]).contains("nested too deeply"));
+    assert!(refusal(&[Input::new("huge", &vec![0; 513 << 20])]).contains("`huge` is too large"));
+
+    // LLVM's own readers abort on an invalid module that has debug info.
+    let invalid = "define void @f() {\n %a = add i32 %a, 1\n ret void\n}
+        !llvm.module.flags = !{!0}\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}";
+    let bitcode = Tool::new("llvm-as-22")
+        .args(["-disable-verify", "-disable-auto-upgrade-debug-info"])
+        .stdin(invalid)
+        .run()?
+        .stdout;
+    for bytes in [invalid.as_bytes(), &bitcode] {
+        assert!(refusal(&[Input::new("broken", bytes)]).contains("`broken` is not valid LLVM IR"));
+    }
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::ir::{Function, Module, Slot, Type, TypeKind};
+use crate::ir::{Function, Module, Slot, Type, TypeKind, Value};
 
 /// No device takes an argument near this size. Listing the fields of a larger one could take any amount of time.
 const LARGEST_LISTED: u64 = 64 << 10;
@@ -64,17 +64,35 @@ impl HostLayout {
         Self { align, fields: leaves(module, ty).into_iter().map(field).collect() }
     }
 
-    /// Notes the layout on the kernel, as `"xelower-argument-1"="8;0 4 1 i32;8 8 1 i64"`: the alignment, then the
-    /// offset, size, count and type of each field.
-    pub fn record(&self, kernel: Function<'_>, index: usize) {
-        let fields =
-            self.fields.iter().map(|field| format!(";{} {} {} {}", field.offset, field.size, field.count, field.ty));
-        let text = format!("{}{}", self.align, fields.collect::<String>());
-        kernel.set_string_attribute(Slot::Function, &attribute_name(index), &text);
+    /// Notes the layout of `ty` on the kernel, as metadata: the alignment, then the offset, the size, the count and a
+    /// value of the type of each field.
+    pub fn record<'ir>(kernel: Function<'ir>, index: usize, ty: Type<'ir>, align: u64) {
+        let (module, number) = (kernel.module(), |value: u64| ty.context().int(64).constant(value));
+        let field =
+            |Leaf { offset, ty, count }| [number(offset), number(module.size_of(ty)), number(count), ty.poison()];
+        let operands = [number(align)].into_iter().chain(leaves(module, ty).into_iter().flat_map(field));
+        kernel.set_symbol_metadata(&metadata_name(index), &operands.map(Some).collect::<Vec<_>>());
     }
 
     pub fn recorded(kernel: Function<'_>, index: usize) -> Option<Self> {
-        let text = kernel.string_attribute(Slot::Function, &attribute_name(index))?;
+        let Some(node) = kernel.symbol_metadata(&metadata_name(index)) else {
+            return Self::recorded_as_text(kernel, index);
+        };
+        let operands: Vec<_> = node.metadata_operands().into_iter().collect::<Option<_>>()?;
+        let (align, fields) = operands.split_first()?;
+        let field = |[offset, size, count, sample]: &[Value<'_>; 4]| {
+            let (offset, size, count) = (offset.as_unsigned()?, size.as_unsigned()?, count.as_unsigned()?);
+            Some(Field { offset, size, count, ty: sample.ty().to_string() })
+        };
+        Some(Self {
+            align: align.as_unsigned()?,
+            fields: fields.as_chunks().0.iter().map(field).collect::<Option<_>>()?,
+        })
+    }
+
+    /// The first release wrote the same as an attribute: `"xelower-argument-1"="8;0 4 1 i32;8 8 1 i64"`.
+    fn recorded_as_text(kernel: Function<'_>, index: usize) -> Option<Self> {
+        let text = kernel.string_attribute(Slot::Function, &format!("xelower-argument-{index}"))?;
         let mut parts = text.split(';');
         let field = |part: &str| {
             let mut words = part.splitn(4, ' ');
@@ -85,6 +103,6 @@ impl HostLayout {
     }
 }
 
-fn attribute_name(index: usize) -> String {
-    format!("xelower-argument-{index}")
+fn metadata_name(index: usize) -> String {
+    format!("xelower.argument.{index}")
 }

@@ -1,20 +1,16 @@
 //! Which symbols a module is lowered for: its kernels and exports.
 
 use crate::{
-    ir::{CallingConvention, Linkage, Module, Value},
+    ir::{Linkage, Module, Value},
     options::{Options, matches_any},
 };
 
 /// Whether a symbol is a kernel, or is to become one: a defined function, or an alias of one.
 pub fn is_kernel(symbol: Value<'_>, options: &Options) -> bool {
-    use CallingConvention as Convention;
     let target = symbol.aliasee().map_or(symbol, Value::without_pointer_casts);
     target.as_function().is_some_and(|function| {
-        let marked = matches!(
-            function.convention(),
-            Convention::SPIR_KERNEL | Convention::PTX_KERNEL | Convention::AMDGPU_KERNEL
-        );
-        !function.is_declaration() && (marked || matches_any(&options.kernels, &symbol.name()))
+        !function.is_declaration()
+            && (function.convention().marks_kernel() || matches_any(&options.kernels, &symbol.name()))
     })
 }
 

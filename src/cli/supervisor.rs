@@ -76,19 +76,11 @@ pub fn run(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Products, Failure> {
     }
 }
 
-/// The worker allocates on a thread of its own, whose heap glibc would grow with a system call for every page.
-/// This gives it the main heap, grown in large steps and in huge pages.
-const TUNABLES: (&str, &str) =
-    ("GLIBC_TUNABLES", "glibc.malloc.arena_max=1:glibc.malloc.top_pad=4194304:glibc.malloc.hugetlb=1");
-
 fn start(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Pipes, Diagnostic> {
     let failed = |cause: io::Error| Diagnostic::error(format!("cannot start the worker process: {cause}"));
     let mut command = Command::new(std::env::current_exe().map_err(failed)?);
     command.arg(format!("--{WORKER_FLAG}")).args(std::env::args_os().skip(1)).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    if std::env::var_os(TUNABLES.0).is_none() {
-        command.env(TUNABLES.0, TUNABLES.1);
-    }
 
     let mut leftovers = cleanup::leftovers();
     // If there is no room for it, the worker fails to make a directory of its own, and says so.

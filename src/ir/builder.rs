@@ -70,13 +70,6 @@ impl<'ir> Builder<'ir> {
         self.point.set(Some(instruction));
     }
 
-    /// Moves before an instruction anywhere in the module, and takes its debug location, even an empty one.
-    pub fn follow(&self, instruction: Value<'ir>) {
-        assert!(instruction.parent().is_some());
-        ffi!(LLVMPositionBuilderBefore(self.raw, instruction.raw()));
-        self.point.set(Some(instruction));
-    }
-
     /// Moves within the function, and keeps the debug location.
     pub fn move_to_end(&self, block: Block<'ir>) {
         ffi!(LLVMPositionBuilderAtEnd(self.raw, block.raw()));

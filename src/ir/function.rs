@@ -15,10 +15,15 @@ pub struct Function<'ir>(Value<'ir>);
 pub struct CallingConvention(u32);
 
 impl CallingConvention {
-    pub const PTX_KERNEL: Self = Self(71);
+    const PTX_KERNEL: Self = Self(71);
     pub const SPIR_FUNC: Self = Self(75);
     pub const SPIR_KERNEL: Self = Self(76);
-    pub const AMDGPU_KERNEL: Self = Self(91);
+    const AMDGPU_KERNEL: Self = Self(91);
+
+    /// Whether some GPU's front ends mark their kernels with it.
+    pub fn marks_kernel(self) -> bool {
+        matches!(self, Self::SPIR_KERNEL | Self::PTX_KERNEL | Self::AMDGPU_KERNEL)
+    }
 }
 
 impl<'ir> Value<'ir> {
@@ -192,6 +197,11 @@ impl<'ir> Function<'ir> {
 
     pub fn personality(self) -> Option<Value<'ir>> {
         (ffi!(LLVMHasPersonalityFn(self.raw())) != 0).then(|| Value::new(ffi!(LLVMGetPersonalityFn(self.raw()))))
+    }
+
+    /// Turns each `invoke` into a `call`, with LLVM's `lower-invoke`.
+    pub fn lower_invokes(self) {
+        ffi!(xe_lower_invokes(self.raw()));
     }
 
     pub fn drop_personality(self) {

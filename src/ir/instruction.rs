@@ -78,13 +78,6 @@ impl<'ir> Value<'ir> {
         self.erase();
     }
 
-    /// Replaces an inserted instruction with a call of the same type, name and debug location.
-    pub fn replace_with_call(self, callee: Function<'ir>, arguments: &[Self]) {
-        assert!(self.is_instruction());
-        debug_assert_eq!(self.ty().function(&Vec::from_iter(arguments.iter().map(|it| it.ty()))), callee.signature());
-        ffi!(xe_replace_call(self.raw(), callee.raw(), Self::raw_list(arguments), arguments.len()));
-    }
-
     /// Erases a group of instructions that may use each other. Any other user gets poison.
     pub fn erase_all(instructions: &[Self]) {
         for instruction in instructions.iter().filter(|instruction| instruction.is_used()) {

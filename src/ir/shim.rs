@@ -34,7 +34,6 @@ unsafe extern "C" {
     pub fn xe_set_element_type(instruction: LLVMValueRef, ty: LLVMTypeRef);
     pub fn xe_set_callee(call: LLVMValueRef, ty: LLVMTypeRef, callee: LLVMValueRef);
     pub fn xe_has_fixed_size(ty: LLVMTypeRef) -> bool;
-    pub fn xe_replace_call(old: LLVMValueRef, callee: LLVMValueRef, arguments: *mut LLVMValueRef, count: usize);
     pub fn xe_is_must_tail(call: LLVMValueRef) -> bool;
     pub fn xe_inline_asm_text(assembly: LLVMValueRef) -> *mut c_char;
     pub fn xe_rmw_operation(rmw: LLVMValueRef) -> *mut c_char;
@@ -60,6 +59,7 @@ unsafe extern "C" {
     pub fn xe_clone_function(function: LLVMValueRef) -> LLVMValueRef;
     pub fn xe_function_like(model: LLVMValueRef, ty: LLVMTypeRef) -> LLVMValueRef;
     pub fn xe_move_body(to: LLVMValueRef, from: LLVMValueRef);
+    pub fn xe_lower_invokes(function: LLVMValueRef);
     pub fn xe_drop_personality(function: LLVMValueRef);
     pub fn xe_delete_body(function: LLVMValueRef);
     pub fn xe_global_like(model: LLVMValueRef, ty: LLVMTypeRef, space: c_uint) -> LLVMValueRef;

@@ -12,9 +12,9 @@
 //! ```
 
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Slot, Space, Type, Value},
+    ir::{Builder, Function, Linkage, Map, Module, Opcode, Slot, Space, Type, Value},
     session::Session,
-    target::mangling::base_name,
+    target::builtins,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
@@ -59,9 +59,7 @@ fn needs_copy<'ir>(call: Value<'ir>, index: usize, ty: Type<'ir>, proofs: &mut P
 }
 
 fn is_builtin(function: Function<'_>) -> bool {
-    let name = function.name();
-    function.is_declaration()
-        && ["llvm.", "__builtin_", "__spirv_"].iter().any(|prefix| base_name(&name).starts_with(prefix))
+    function.is_intrinsic() || (function.is_declaration() && builtins::provider_of(&function.name()).is_some())
 }
 
 fn copy<'ir>(call: Value<'ir>, index: usize, ty: Type<'ir>) {
@@ -132,7 +130,7 @@ fn spares_private_memory(function: Function<'_>) -> bool {
     };
     let mut writes = function.instructions().into_iter().filter(|instruction| instruction.may_write_memory());
     !function.is_declaration()
-        && function.linkage() != crate::ir::Linkage::Interposable
+        && function.linkage() != Linkage::Interposable
         && writes.all(|write| write.address().is_some_and(spares))
 }
 

@@ -9,10 +9,8 @@
 //!
 //! Every known name is translated whatever the device; `xe-check` refuses the messages that the device lacks.
 
-use std::fmt::Write;
-
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Type, Value},
+    ir::{Builder, Function, Module, Opcode, Type, Value},
     rebuild::builtin_calls::checked_calls,
     session::Session,
     target::genisa::{
@@ -21,16 +19,15 @@ use crate::{
     },
 };
 
-const CALLS_PER_TURN: usize = 64;
-
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
-    let (mut builtins, mut calls) = (Vec::new(), Vec::new());
     for function in module.declarations().into_iter().filter(|function| function.name().starts_with(ATOMIC_PREFIX)) {
-        calls.extend(translatable_calls(function, session));
-        builtins.push(function);
+        if let Some((translation, calls)) = translatable_calls(function, session) {
+            calls.into_iter().for_each(|call| translation.apply(call));
+        }
+        if !function.is_used() {
+            function.erase_symbol();
+        }
     }
-    replace_calls(calls);
-    builtins.into_iter().filter(|builtin| !builtin.is_used()).for_each(|builtin| builtin.erase_symbol());
 }
 
 /// What the calls of one builtin become.
@@ -75,53 +72,23 @@ fn translatable_calls<'ir>(
     Some((translation, calls))
 }
 
-fn replace_calls<'ir>(builtins: Vec<(Translation<'ir>, Vec<Value<'ir>>)>) {
-    let Some((_, calls)) = builtins.first() else { return };
-    let mut addresses = Addresses { builder: Builder::before(calls[0]), counts: Map::default(), name: String::new() };
-    // Each list is roughly in module order. Taking a slice of each in turn visits a function while it is in the cache.
-    let turns = builtins.iter().map(|(_, calls)| calls.len().div_ceil(CALLS_PER_TURN)).max().unwrap_or(0);
-    for turn in 0..turns {
-        for (translation, calls) in &builtins {
-            let slice = &calls[calls.len() * turn / turns..calls.len() * (turn + 1) / turns];
-            slice.iter().for_each(|&call| translation.apply(&mut addresses, call));
-        }
-    }
-}
-
 impl<'ir> Translation<'ir> {
-    fn apply(&self, addresses: &mut Addresses<'ir>, call: Value<'ir>) {
-        let pointer = call.operand(0);
+    fn apply(&self, call: Value<'ir>) {
+        let (builder, pointer) = (Builder::before(call), call.operand(0));
         let address = match self.narrow_address {
             None => pointer,
             Some(word) if pointer.is(Opcode::IntToPtr) && pointer.operand(0).ty() == word => pointer.operand(0),
-            Some(word) => addresses.before(call, pointer, word),
+            Some(word) => builder.cast(Opcode::PtrToInt, pointer, word).named("PtrDstToInt"),
         };
         let [third, fourth] = match self.operation {
             Operation::CompareExchange => [call.operand(1), call.operand(2)],
             Operation::Rmw(_) => [call.operand(1), self.operation_number],
             Operation::Increment | Operation::Decrement => [call.ty().zero(), self.operation_number],
         };
-        call.replace_with_call(self.intrinsic, &[pointer, address, third, fourth]);
-    }
-}
-
-/// Builds the 32-bit addresses, under IGC's name for them. It numbers them itself, which is faster than having
-/// LLVM resolve each clash.
-struct Addresses<'ir> {
-    builder: Builder<'ir>,
-    counts: Map<Function<'ir>, usize>,
-    name: String,
-}
-
-impl<'ir> Addresses<'ir> {
-    fn before(&mut self, call: Value<'ir>, pointer: Value<'ir>, word: Type<'ir>) -> Value<'ir> {
-        let count = self.counts.entry(call.function()).or_default();
-        self.name.replace_range(.., "PtrDstToInt");
-        if *count > 0 {
-            write!(self.name, "{count}").expect("a string takes any text");
+        let message = builder.call(self.intrinsic, &[pointer, address, third, fourth]);
+        if !call.has_debug_location() {
+            message.drop_metadata("dbg");
         }
-        *count += 1;
-        self.builder.follow(call);
-        self.builder.cast(Opcode::PtrToInt, pointer, word).named(&self.name)
+        call.replace_with(message);
     }
 }

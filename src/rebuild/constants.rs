@@ -4,6 +4,8 @@ use crate::ir::{Builder, Function, Map, Opcode, TypeKind, Use, Value};
 
 /// Replaces each constant operand that is `wanted`, or has a `wanted` constant inside, with instructions.
 /// `wanted` is asked about constant expressions and about aggregates that are not plain data.
+///
+/// LLVM's `convertUsersOfConstantsToInstructions` would do, but LLVM 16 lacks it.
 pub fn expand_constants<'ir>(function: Function<'ir>, wanted: impl Fn(Value<'ir>) -> bool) {
     let mut holds_wanted = Map::default();
     let mut must_expand = |root: Value<'ir>| {
@@ -61,7 +63,21 @@ fn expand_one_level<'ir>(builder: &Builder<'ir>, constant: Value<'ir>, pending: 
     whole
 }
 
-/// For [`Value::rewrite_constant`]: null is null in every space, also where SPIR-V has no cast between the two.
+/// Null is null in every space, also where SPIR-V has no cast between the two.
+/// Null is null in every space, also where SPIR-V has no cast between the two.
+pub fn fold_null_casts(function: Function<'_>) {
+    let mut done = Map::default();
+    for instruction in function.instructions() {
+        for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| it.is_compound_constant()) {
+            instruction.set_operand(index, operand.rewrite_constant(&mut done, fold_null_cast));
+        }
+        if instruction.is(Opcode::AddrSpaceCast) && instruction.operand(0).is_zero() {
+            instruction.replace_with(instruction.ty().zero());
+        }
+    }
+}
+
+/// As [`fold_null_casts`], for [`Value::rewrite_constant`].
 pub fn fold_null_cast<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
     match operands {
         [source] if constant.is(Opcode::AddrSpaceCast) && source.is_zero() => constant.ty().zero(),

@@ -208,7 +208,7 @@ pub fn apply<'ir>(instruction: Value<'ir>, old_types: &[Type<'ir>], operands: &[
     }
     let element_changes = |(old, new): (&Type<'ir>, &Type<'ir>)| old.scalar() != new.scalar() && new.space().is_none();
     if old_types.iter().chain([&old_result]).zip(types.iter().chain([&result])).any(element_changes) {
-        ["range", "fpmath", "tbaa"].iter().for_each(|kind| instruction.drop_metadata(kind));
+        ["range", "nofpclass", "fpmath", "tbaa"].iter().for_each(|kind| instruction.drop_metadata(kind));
     }
     if !result.is_pointer() {
         ["nonnull", "align", "dereferenceable", "dereferenceable_or_null"]
@@ -237,13 +237,9 @@ pub fn replace_operand<'ir>(instruction: Value<'ir>, index: usize, operand: Valu
     apply(instruction, &old_types, &operands, instruction.ty());
 }
 
-/// A copy of an instruction, flags and all, on other operands.
+/// Builds a copy of an instruction on other operands, with the flags and the metadata that still hold.
 pub fn rebuilt<'ir>(builder: &Builder<'ir>, model: Value<'ir>, operands: &[Value<'ir>], ty: Type<'ir>) -> Value<'ir> {
     let copy = model.clone_instruction();
-    operands.iter().enumerate().for_each(|(index, &operand)| copy.set_operand(index, operand));
-    if ty != model.ty() {
-        copy.set_type(ty);
-        ["range", "nofpclass"].iter().for_each(|kind| copy.drop_metadata(kind));
-    }
+    apply(copy, &model.operands().map(Value::ty).collect::<Vec<_>>(), operands, ty);
     builder.insert(copy)
 }

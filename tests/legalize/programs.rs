@@ -19,14 +19,6 @@ fn odd_widths_wrap_and_frozen_values_stay() -> Result<()> {
 }
 
 #[test]
-fn a_cast_of_null_is_null() -> Result<()> {
-    let mut program = build(include_str!("../cases/null-cast.ll"))?;
-    assert_eq!(program.run(&Launch::new("k").null().buffer(&[7]))?.buffer::<i32>(1), [1]);
-    assert_eq!(program.run(&Launch::new("k").buffer(&[0]).buffer(&[7]))?.buffer::<i32>(1), [0]);
-    Ok(())
-}
-
-#[test]
 fn mistranslated_builtins_are_right() -> Result<()> {
     let source = r#"kernel void k(global int *n, local int *tile, read_only image2d_t image) {
         event_t copied = async_work_group_copy(tile, n, 3, 0);

@@ -14,6 +14,7 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LowerInvoke.h"
 #if LLVM_VERSION_MAJOR >= 17
 #include "llvm/IR/AttributeMask.h"
 #endif
@@ -141,18 +142,6 @@ bool xe_has_fixed_size(LLVMTypeRef type) {
 #endif
 }
 
-// One step, without a builder: igc-resolve-atomics spends most of its time here.
-void xe_replace_call(LLVMValueRef old, LLVMValueRef callee, LLVMValueRef *arguments, size_t count) {
-  Instruction *replaced = unwrap<Instruction>(old);
-  CallInst *call = CallInst::Create(unwrap<Function>(callee), ArrayRef<Value *>(unwrap(arguments), count));
-  call->setCallingConv(unwrap<Function>(callee)->getCallingConv());
-  call->insertInto(replaced->getParent(), replaced->getIterator());
-  call->setDebugLoc(replaced->getDebugLoc());
-  call->takeName(replaced);
-  replaced->replaceAllUsesWith(call);
-  replaced->eraseFromParent();
-}
-
 bool xe_is_must_tail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustTailCall(); }
 
 char *xe_inline_asm_text(LLVMValueRef assembly) { return message(unwrap<InlineAsm>(assembly)->getAsmString()); }
@@ -247,6 +236,11 @@ void xe_move_body(LLVMValueRef to, LLVMValueRef from) {
   target->splice(target->begin(), source);
   target->copyMetadata(source, 0);
   source->clearMetadata();
+}
+
+void xe_lower_invokes(LLVMValueRef function) {
+  FunctionAnalysisManager unused;
+  LowerInvokePass().run(*unwrap<Function>(function), unused);
 }
 
 void xe_drop_personality(LLVMValueRef function) { unwrap<Function>(function)->setPersonalityFn(nullptr); }

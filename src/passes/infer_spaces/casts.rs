@@ -2,7 +2,10 @@
 
 use crate::{
     ir::{Builder, Function, Map, Module, Opcode, Space, Value},
-    rebuild::{chain, constants::expand_constants},
+    rebuild::{
+        chain,
+        constants::{expand_constants, fold_null_cast, fold_null_casts},
+    },
 };
 
 /// Marks a cast from generic to constant that inference made, and so knows to be right.
@@ -26,12 +29,8 @@ pub fn narrow<'ir>(builder: &Builder<'ir>, pointer: Value<'ir>, space: Space) ->
 
 /// Turns constant casts into instructions, and a cast of null into null.
 pub fn expose(function: Function<'_>) {
+    fold_null_casts(function);
     expand_constants(function, |constant| constant.is(Opcode::AddrSpaceCast));
-    for cast in function.instructions() {
-        if cast.is(Opcode::AddrSpaceCast) && cast.operand(0).is_zero() {
-            cast.replace_with(cast.ty().zero());
-        }
-    }
 }
 
 /// Lets all that depends on a cast to generic use the pointer that was cast. Gives whether anything changed.
@@ -66,15 +65,13 @@ pub fn rewrite_initialisers(module: Module<'_>) {
     for global in module.globals() {
         let Some(initialiser) = global.initializer().filter(|value| value.is_compound_constant()) else { continue };
         global.set_initializer(initialiser.rewrite_constant(&mut done, |constant, operands| match spaces(constant) {
-            Some(_) if operands[0].is_zero() => constant.ty().zero(),
-            Some((Space::CONSTANT, Space::GENERIC)) => {
+            Some((Space::CONSTANT, Space::GENERIC)) if !operands[0].is_zero() => {
                 let address = operands[0].constant_pointer_to_int(constant.ty().with_scalar(module.context().int(64)));
                 address
                     .constant_int_to_pointer(constant.ty().in_space(Space::GLOBAL))
                     .constant_space_cast(constant.ty())
             }
-            _ if operands.iter().copied().eq(constant.operands()) || operands.is_empty() => constant,
-            _ => constant.constant_with_operands(operands, constant.ty()),
+            _ => fold_null_cast(constant, operands),
         }));
     }
 }

@@ -39,11 +39,11 @@ pub fn apply<'ir>(old: Function<'ir>, plans: &[Option<Plan<'ir>>]) {
                 replaced.extend(replace_pointer(&builder, was, parameter));
             }
             Some(Plan::Integer(_)) => {
-                HostLayout::of(kernel.module(), was.ty(), kernel.module().alignment_of(was.ty())).record(kernel, index);
+                HostLayout::record(kernel, index, was.ty(), kernel.module().alignment_of(was.ty()));
                 was.replace_uses_with(from_integer(&builder, parameter, was.ty()));
             }
             Some(Plan::Struct { carrier, source, align, was_copy }) => {
-                HostLayout::of(kernel.module(), source, align).record(kernel, index);
+                HostLayout::record(kernel, index, source, align);
                 kernel.set_type_attribute(Slot::Parameter(index), "byval", carrier);
                 kernel.set_int_attribute(Slot::Parameter(index), "align", align);
                 let arrives_aligned = align.min(kernel.module().alignment_of(carrier));

@@ -1,4 +1,7 @@
 //! Intrinsics that work across the lanes of a vector: reductions, permutations and masked memory accesses.
+//!
+//! LLVM's own passes do not serve. `expand-reductions` leaves most float minima and maxima, and every length that is
+//! no power of two. `scalarize-masked-mem-intrin` starts again after each access, so its time grows with the square.
 
 use crate::{
     ir::{Builder, IntPredicate, Opcode, Slot, Type, TypeKind, Value},

@@ -69,11 +69,10 @@ fn clean_signature(holder: Value<'_>) {
         holder.remove_attributes(slot, DENYING_NULL);
         holder.remove_attributes(slot, OF_HOST_CALLS);
     }
-    let is_kernel = [Convention::SPIR_KERNEL, Convention::PTX_KERNEL, Convention::AMDGPU_KERNEL];
-    if is_kernel.contains(&holder.convention()) && !holder.is_call_site() {
+    if holder.convention().marks_kernel() && !holder.is_call_site() {
         holder.set_convention(Convention::SPIR_KERNEL);
     } else if holder.called_intrinsic().is_none() {
-        let calls_kernel = holder.callee().is_some_and(|callee| is_kernel.contains(&callee.convention()));
+        let calls_kernel = holder.callee().is_some_and(|callee| callee.convention().marks_kernel());
         holder.set_convention(if calls_kernel { Convention::SPIR_KERNEL } else { Convention::SPIR_FUNC });
     }
 }

@@ -1,6 +1,5 @@
 //! Measures xelower against its peers, as ratios within one run. Run it by `scripts/bench`.
 
-mod atomics;
 mod inputs;
 mod instructions;
 mod measure;
@@ -15,7 +14,6 @@ use measure::{Cost, within};
 
 fn main() -> ExitCode {
     run_jobs(&[
-        ("atomics", atomics::against_igc),
         ("hashcat", hashcat_against_llc),
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),

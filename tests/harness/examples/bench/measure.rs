@@ -1,8 +1,8 @@
-//! Takes the time and peak memory of a process, and reads the timers that tools print.
+//! Takes the time and peak memory of a process.
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xelower_harness::{Output, Scratch, Tool};
 
 #[derive(Clone, Copy)]
@@ -33,25 +33,6 @@ impl Cost {
             })
         })
     }
-}
-
-/// The time of one pass, run alone by `xelower`, with the peak memory of the process.
-pub fn pass_cost(xelower: &Path, pass: &str, input: &Path) -> Result<Cost> {
-    let (cost, output) =
-        Cost::of(xelower, |tool| tool.arg(input).args(["--passes", pass, "--time-passes", "-o", "-"]))?;
-    let line = output.stderr.lines().filter_map(|line| line.split_once(" ms ")).find(|line| line.1.trim() == pass);
-    let milliseconds = line.with_context(|| format!("--time-passes omits {pass}"))?.0.trim().parse()?;
-    Ok(Cost { milliseconds, ..cost })
-}
-
-/// A pass's wall time in milliseconds from LLVM's timing report, whose lines end in
-/// `0.0310 (  0.4%)  NAME`.
-pub fn llvm_timer(report: &str, is_pass: impl Fn(&str) -> bool) -> Result<f64> {
-    let seconds = report.lines().find_map(|line| {
-        let (columns, _) = line.rsplit_once("%)").filter(|(_, name)| is_pass(name.trim()))?;
-        columns.rsplit_once('(')?.0.split_whitespace().last()?.parse::<f64>().ok()
-    });
-    Ok(seconds.with_context(|| format!("the pass is not in the timing report:\n{report:.2000}"))? * 1e3)
 }
 
 /// Prints a ratio beside its limit, and says whether it is within it.

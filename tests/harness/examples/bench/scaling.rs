@@ -1,46 +1,69 @@
 //! Each pass against itself at ten times the input, in many small kernels and in one long one.
 
-use anyhow::{Result, ensure};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use xelower_harness::{Scratch, Tool, Xelower};
 
 use crate::inputs::{Evidence, WORKLOADS, Workload};
-use crate::measure::{Cost, pass_cost, within};
+use crate::measure::{Cost, within};
 
-/// The steps in the smaller input.
-const SIZE: usize = 2_000;
+/// The steps in the smaller input. Counting instructions is slow, and memory shows only on large inputs.
+const COUNTED_STEPS: usize = 300;
+const WEIGHED_STEPS: usize = 2_000;
 const STEPS_IN_A_SMALL_KERNEL: usize = 5;
+/// The loop over the stages, as valgrind names it.
+const STAGES: &str = "xelower::driver::plan::Plan::run";
 
 pub fn every_pass(xelower: &Xelower) -> Result<bool> {
-    let (mut worst_time, mut worst_memory) = (0f64, 0f64);
-    println!("{SIZE} steps, then {}; memory is the peak above that for one step", 10 * SIZE);
+    let (mut worst_work, mut worst_memory) = (0f64, 0f64);
+    println!("instructions at {COUNTED_STEPS} steps, and peak memory above that for one step at {WEIGHED_STEPS}");
     for workload in &WORKLOADS {
         expect_work(xelower, workload)?;
-        let floor = cost(xelower, workload, 1, 1)?.mebibytes;
+        let floor = measure(xelower, workload, 1, 1, mebibytes)?;
         for (shape, length) in [("wide", STEPS_IN_A_SMALL_KERNEL), ("long", usize::MAX)] {
-            let [small, large] = [SIZE, 10 * SIZE].map(|steps| {
-                let length = length.min(steps);
-                cost(xelower, workload, steps / length, length)
-            });
-            let (small, large) = (small?, large?);
-            let (before, after) = (small.mebibytes - floor, large.mebibytes - floor);
-            let (time, memory) = (large.milliseconds / small.milliseconds, after / before);
-            println!(
-                "{:29}{shape} {:8.2} ->{:9.2} ms {time:5.1}x {before:7.1} ->{after:7.1} MiB {memory:5.1}x",
-                workload.pass, small.milliseconds, large.milliseconds
-            );
-            (worst_time, worst_memory) = (worst_time.max(time), worst_memory.max(memory));
+            let growth = |steps, gauge: Gauge, floor: f64| -> Result<(f64, f64)> {
+                let [small, large] = [steps, 10 * steps].map(|steps| measure(xelower, workload, steps, length, gauge));
+                let small = small? - floor;
+                Ok((small, (large? - floor) / small))
+            };
+            let (count, work) = growth(COUNTED_STEPS, instructions, 0.0)?;
+            let (peak, memory) = growth(WEIGHED_STEPS, mebibytes, floor)?;
+            println!("{:29}{shape} {count:11} instructions {work:5.1}x {peak:7.1} MiB {memory:5.1}x", workload.pass);
+            (worst_work, worst_memory) = (worst_work.max(work), worst_memory.max(memory));
         }
     }
-    let time = within("worst time", worst_time, 13.0);
+    let work = within("worst instructions", worst_work, 13.0);
     let memory = within("worst memory", worst_memory, 13.0);
-    Ok(time && memory)
+    Ok(work && memory)
 }
 
-fn cost(xelower: &Xelower, workload: &Workload, kernels: usize, steps: usize) -> Result<Cost> {
+/// Measures one pass on the module in a file.
+type Gauge = fn(&Xelower, &str, &Path) -> Result<f64>;
+
+fn measure(xelower: &Xelower, workload: &Workload, steps: usize, kernel_length: usize, gauge: Gauge) -> Result<f64> {
+    let (scratch, length) = (Scratch::new(), kernel_length.min(steps));
+    let bitcode = Tool::new("llvm-as-22").stdin(workload.module(steps / length, length)).run()?.stdout;
+    gauge(xelower, workload.pass, &scratch.write("input.bc", bitcode))
+}
+
+fn mebibytes(xelower: &Xelower, pass: &str, input: &Path) -> Result<f64> {
+    Ok(Cost::of(xelower.path(), |tool| tool.arg(input).args(["--passes", pass, "--check"]))?.0.mebibytes)
+}
+
+/// What the worker executes within the pass. The worker is killed when it is done, so its count is written before.
+fn instructions(xelower: &Xelower, pass: &str, input: &Path) -> Result<f64> {
     let scratch = Scratch::new();
-    let bitcode = Tool::new("llvm-as-22").stdin(workload.module(kernels, steps)).run()?.stdout;
-    let input = scratch.write("input.bc", bitcode);
-    Cost::least(3, || pass_cost(xelower.path(), workload.pass, &input))
+    let valgrind = Tool::new("valgrind").current_dir(scratch.dir()).args(["--tool=callgrind", "--trace-children=yes"]);
+    let valgrind = valgrind.args([format!("--toggle-collect={STAGES}"), format!("--dump-after={STAGES}")]);
+    let command = valgrind.arg(xelower.path().canonicalize()?).arg(input);
+    command.args(["--passes", pass, "--check", "--timeout=0"]).run()?;
+    let mut total = 0.0;
+    for dump in scratch.dir().read_dir()? {
+        let text = std::fs::read_to_string(dump?.path())?;
+        total += text.lines().find_map(|line| line.strip_prefix("summary: ")).map_or(Ok(0.0), str::parse)?;
+    }
+    (total > 0.0).then_some(total).with_context(|| format!("valgrind did not see {STAGES}"))
 }
 
 /// A pass that finds nothing to do scales well, so make sure that it does the work.
