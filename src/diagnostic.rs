@@ -105,6 +105,13 @@ pub struct Error {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Error {
+    /// The same error, behind what was found before it.
+    pub(crate) fn after(self, earlier: Vec<Diagnostic>) -> Self {
+        Self { diagnostics: [earlier, self.diagnostics].concat() }
+    }
+}
+
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { diagnostics: vec![diagnostic] }

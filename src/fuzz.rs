@@ -96,7 +96,10 @@ fn pass_parameters() {
 fn device_names_and_versions() {
     for text in mutations(&["dg2", "acm-g11", "Intel(R) Arc(TM) A770 Graphics", "1.0.17657", "2.5"]) {
         if let Err(message) = text.parse::<Device>() {
-            assert!(message.contains(&text) && message.contains("tgllp"), "{message}");
+            assert!(
+                message.contains(&text) && (message.contains("tgllp") || message.contains("ambiguous")),
+                "{message}"
+            );
         }
         assert!(text.parse::<IgcVersion>().is_err() || text.is_ascii(), "{text}");
     }

@@ -54,7 +54,7 @@ pub use crate::{
     driver::{Compiled, Format, Input},
     ir::with_raw_module,
     options::Options,
-    report::*,
+    report::{Argument, ArgumentKind, AtomicExplanation, DeviceReport, Field, Kernel, PanicSite, Report},
     target::{device::Device, genisa, igc::IgcVersion},
 };
 

@@ -1,6 +1,6 @@
 //! The options that affect lowering. [`SETTINGS`] defines each once, for the command line and for pass parameters.
 
-use std::str::FromStr;
+use std::{ops::Range, path::PathBuf, str::FromStr};
 
 use wildmatch::WildMatch;
 
@@ -18,9 +18,23 @@ pub struct Options {
     /// The GPU to lower for. `None` means [`Device::Dg2`], or with `portable` any device that has fp64 and
     /// 64-bit atomics.
     pub device: Option<Device>,
-    /// The IGC that compiles the output, which selects the workarounds. `None` means those for every known release,
-    /// and the newest `memoryfence` where `igc-resolve-atomics` runs alone.
+    /// More GPUs for [`compile`](crate::compile) to put in one binary with `device`. The module is lowered for each.
+    pub more_devices: Vec<Device>,
+    /// The steppings that the devices were named by.
+    pub(crate) steppings: Vec<&'static str>,
+    /// The IGC that compiles the output, which selects the workarounds. `None` means those for the IGC of `ocloc` in a
+    /// GPU binary and else for every known release, and the newest `memoryfence` where `igc-resolve-atomics` runs alone.
     pub igc: Option<IgcVersion>,
+    /// The releases that the IGC of `ocloc` can be, once it has been asked.
+    pub(crate) found_igc: Option<Range<IgcVersion>>,
+    /// The `ocloc` that builds a GPU binary. `None` means the one on `PATH`.
+    pub ocloc: Option<PathBuf>,
+    /// More build options for `ocloc`.
+    pub ocloc_options: String,
+    /// Allow `double` on a device without it, if IGC can emulate it there.
+    pub emulate_fp64: bool,
+    /// Allow buffers of more than 4 GB.
+    pub large_buffers: bool,
     /// Use standard SPIR-V only: no GenISA, vendor builtin or extension.
     pub portable: bool,
     /// Globs for the functions to make kernels.
@@ -64,7 +78,35 @@ impl Options {
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {
-        self.target().map_or(ANY_DEVICE, Device::capabilities)
+        let own = self.target().map_or(ANY_DEVICE, Device::capabilities);
+        Capabilities { fp64: own.fp64 || self.emulates_fp64(), ..own }
+    }
+
+    pub(crate) fn emulates_fp64(&self) -> bool {
+        self.emulate_fp64 && self.target().is_some_and(|device| device.capabilities().emulates_fp64)
+    }
+
+    /// The releases of IGC that may build the output.
+    pub(crate) fn igc_releases(&self) -> Range<IgcVersion> {
+        self.igc.map(IgcVersion::only).or(self.found_igc.clone()).unwrap_or(IgcVersion::FIRST..IgcVersion::LAST)
+    }
+
+    /// What `ocloc` calls the device that a binary is for.
+    pub(crate) fn ocloc_device(&self) -> &'static str {
+        let device = self.target().unwrap_or(Device::Dg2);
+        self.steppings.iter().find_map(|name| device.stepping(name)).unwrap_or(device.ocloc_name())
+    }
+
+    /// Reads a list of devices, such as `dg2,bmg`.
+    fn set_devices(&mut self, list: &str) -> Result<(), String> {
+        let mut devices: Vec<Device> = list.split(',').map(str::parse).collect::<Result<_, _>>()?;
+        self.steppings = list.split(',').zip(&devices).filter_map(|(name, device)| device.stepping(name)).collect();
+        let is_repeated = |&(index, device): &(usize, &Device)| devices[..index].contains(device);
+        if let Some((_, device)) = devices.iter().enumerate().find(is_repeated).filter(|_| !self.steppings.is_empty()) {
+            return Err(format!("`{list}` names `{device}` twice, and a binary holds one stepping of each device"));
+        }
+        (self.more_devices, self.device) = (devices.split_off(1), devices.pop());
+        Ok(())
     }
 }
 
@@ -120,8 +162,8 @@ pub(crate) enum SettingKind {
 pub(crate) const SETTINGS: &[Setting] = &[
     Setting {
         name: "device",
-        help: "The GPU to lower for [default: dg2]",
-        kind: SettingKind::Value("NAME", |options, name| name.parse().map(|device| options.device = Some(device))),
+        help: "The GPU to lower for, or for a .bin several, as in dg2,bmg [default: dg2]",
+        kind: SettingKind::Value("NAME", Options::set_devices),
     },
     Setting {
         name: "portable",
@@ -144,6 +186,32 @@ pub(crate) const SETTINGS: &[Setting] = &[
         kind: SettingKind::Globs(|options| &mut options.imports),
     },
     Setting {
+        name: "emulate-fp64",
+        help: "Allow double on a device without it, through IGC's emulation",
+        kind: SettingKind::Switch(|options| &mut options.emulate_fp64),
+    },
+    Setting {
+        name: "large-buffers",
+        help: "Allow buffers of more than 4 GB",
+        kind: SettingKind::Switch(|options| &mut options.large_buffers),
+    },
+    Setting {
+        name: "ocloc",
+        help: "The ocloc that builds a .bin [default: the one on PATH]",
+        kind: SettingKind::Value("PATH", |options, path| {
+            options.ocloc = Some(path.into());
+            Ok(())
+        }),
+    },
+    Setting {
+        name: "ocloc-options",
+        help: "More build options for ocloc",
+        kind: SettingKind::Value("TEXT", |options, text| {
+            options.ocloc_options = text.into();
+            Ok(())
+        }),
+    },
+    Setting {
         name: "panic-status",
         help: "Give every kernel a last argument, a buffer in which it reports a panic",
         kind: SettingKind::Switch(|options| &mut options.panic_status),
@@ -163,7 +231,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "igc",
-        help: "The IGC version to work around the faults of [default: every known one]",
+        help: "The IGC version to work around the faults of [default: that of ocloc for a .bin, else every known one]",
         kind: SettingKind::Value("VERSION", |options, text| text.parse().map(|version| options.igc = Some(version))),
     },
     Setting {

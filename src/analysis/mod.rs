@@ -6,6 +6,7 @@ pub mod collectives;
 pub mod control_flow;
 pub mod host_layout;
 pub mod kernel_arguments;
+pub mod launch;
 pub mod layouts;
 pub mod literals;
 pub mod local_memory;

@@ -97,6 +97,7 @@ fn command() -> Command {
         ])
         .next_help_heading("Lowering")
         .args(settings)
+        .mut_arg("ocloc-options", |argument| argument.allow_hyphen_values(true))
         .next_help_heading("Running")
         .args([
             list(valued("passes", "A,B", "Run only these passes, in this order")),

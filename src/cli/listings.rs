@@ -15,6 +15,7 @@ const FEATURES: &[Feature] = &[
     ("f32-add", "atomic float add in global memory", |it| it.global_float_add),
     ("f64-add", "atomic double add in global memory", |it| it.global_double_add),
     ("local-cas64", "64-bit compare-exchange in local memory", |it| it.local_cmpxchg_64),
+    ("local-f32-add", "atomic float add in local memory", |it| it.local_float_add),
 ];
 
 pub fn passes() -> String {
@@ -23,12 +24,15 @@ pub fn passes() -> String {
 
 pub fn devices() -> String {
     let headings = ["device"].into_iter().chain(FEATURES.iter().map(|&(heading, ..)| heading));
-    let headings = headings.chain(["local", "products", "other names"]).map(String::from).collect();
+    let headings =
+        headings.chain(["local", "group", "sub-groups", "products", "other names"]).map(String::from).collect();
     let rows = Device::ALL.iter().map(|device| {
         let capabilities = device.capabilities();
         let mut row = vec![device.name().to_owned()];
         row.extend(FEATURES.iter().map(|(.., has)| if has(&capabilities) { "yes" } else { "-" }.to_owned()));
         row.push(format!("{} KiB", capabilities.local_bytes >> 10));
+        row.push(capabilities.work_group_size.to_string());
+        row.push(capabilities.sub_group_sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(","));
         row.extend([device.description().to_owned(), device.aliases().join(" ")]);
         row
     });

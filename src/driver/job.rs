@@ -1,12 +1,11 @@
-//! One compilation, from bytes to bytes.
+//! One compilation for one device, from bytes to bytes.
 
-use std::{mem::ManuallyDrop, thread, time::Duration};
+use std::{mem::ManuallyDrop, time::Duration};
 
 use inkwell::{context::Context, module::Module};
 
 use super::{
-    limits, link,
-    panics::contain_panics,
+    link,
     plan::Plan,
     read::read,
     watcher::{Activity, Watcher, timed},
@@ -16,19 +15,13 @@ use crate::{
     emit, ir,
     options::Options,
     report::Report,
-    target::device::Device,
 };
-
-/// LLVM recurses along chains of instructions and calls. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 1 << 30;
-/// The size to settle for under a tight limit on address space.
-const SMALL_STACK_BYTES: usize = 16 << 20;
 
 /// One module for [`compile`](crate::compile).
 #[derive(Clone, Copy, Debug)]
 pub struct Input<'a> {
-    name: &'a str,
-    bytes: &'a [u8],
+    pub(super) name: &'a str,
+    pub(super) bytes: &'a [u8],
 }
 
 impl<'a> Input<'a> {
@@ -48,7 +41,7 @@ pub enum Format {
     Text,
     /// A SPIR-V module, for `clCreateProgramWithIL` or `zeModuleCreate`.
     Spirv,
-    /// A binary for the device, made by `ocloc`.
+    /// A binary for the device, made by `ocloc`; for several devices, an archive of them.
     GpuBinary,
 }
 
@@ -76,34 +69,13 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Does the job on a thread with a large stack.
-    pub fn run(&self) -> Result<Compiled, Error> {
-        self.check_sizes()?;
-        let work = || {
-            let mut warnings = Vec::new();
-            let outcome = contain_panics(|| self.compile(&mut warnings));
-            match outcome {
-                Ok(Compiled { bytes, report }) => Ok(Compiled { bytes, report: Report { warnings, ..report } }),
-                Err(error) => Err(Error { diagnostics: [warnings, error.diagnostics].concat() }),
-            }
-        };
-        thread::scope(|scope| {
-            let spawn =
-                |bytes| thread::Builder::new().name("xelower".into()).stack_size(bytes).spawn_scoped(scope, work);
-            let thread = spawn(STACK_BYTES).or_else(|_| spawn(SMALL_STACK_BYTES));
-            let thread = thread.map_err(|cause| Diagnostic::error(format!("cannot start a thread: {cause}")))?;
-            thread.join().expect("panics are contained")
-        })
-    }
-
-    fn check_sizes(&self) -> Result<(), Diagnostic> {
-        if self.inputs.is_empty() {
-            return Err(Diagnostic::error("there is no input").help("give at least one module"));
+    /// Lowers the inputs for one device, and writes them. For a GPU binary that gives its SPIR-V.
+    pub(super) fn for_one_device(&self) -> Result<Compiled, Error> {
+        let mut warnings = Vec::new();
+        match self.compile(&mut warnings) {
+            Ok(Compiled { bytes, report }) => Ok(Compiled { bytes, report: Report { warnings, ..report } }),
+            Err(error) => Err(error.after(warnings)),
         }
-        let take = |room: u64, input: &Input<'_>| {
-            room.checked_sub(input.bytes.len() as u64).ok_or_else(|| limits::too_large(input.name))
-        };
-        self.inputs.iter().try_fold(limits::INPUT_BYTES, take).map(drop)
     }
 
     fn compile(&self, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
@@ -150,12 +122,6 @@ impl Job<'_> {
             Format::Text => Ok(handle.to_text().into_bytes()),
             Format::Spirv | Format::GpuBinary => emit::spirv_in_place(module),
         })?;
-        if format != Format::GpuBinary {
-            return Ok(bytes);
-        }
-        self.watcher.begin(Activity::Building);
-        let time_limit = self.timeout.unwrap_or(emit::time_limit_for(bytes.len()));
-        let device = self.options.target().unwrap_or(Device::Dg2);
-        timed(self.watcher, "ocloc", || emit::gpu_binary_within(&bytes, device, time_limit))
+        Ok(bytes)
     }
 }

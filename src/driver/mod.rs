@@ -7,6 +7,7 @@ pub mod panics;
 mod pipeline;
 pub mod plan;
 mod read;
+mod run;
 mod sniff;
 mod stages;
 pub mod watcher;

@@ -116,12 +116,16 @@ impl Plan {
                 .verify()
                 .map_err(|problems| internal_error(&format!("the lowered module is invalid: {problems}")))?;
             let Session { panic_sites, atomics, diagnostics: warnings, .. } = session;
-            Ok(Report { panic_sites, atomics, warnings, ..Report::describing(module) })
+            Ok(Report { panic_sites, atomics, warnings, ..Report::describing(module, options) })
         })
     }
 
     /// Runs the stages on a valid module. They go on after an error, so that one run finds all of them.
     pub fn run(&self, module: Module<'_>, session: &mut Session<'_>, watcher: &dyn Watcher) -> Result<(), Error> {
+        if !session.options.more_devices.is_empty() {
+            let help = "name one device, or write a GPU binary, which can hold several";
+            return Err(Diagnostic::error("a module can be lowered for only one device at a time").help(help).into());
+        }
         let mut time = Duration::ZERO;
         for Step { stage, ends, timed_as } in &self.0 {
             watcher.begin(Activity::Running(stage.name));

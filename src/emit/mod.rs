@@ -2,14 +2,14 @@
 //!
 //! Both tools can lose a kernel and still report success, so what they write is checked.
 
+pub(crate) mod binary;
 mod contents;
-mod ocloc;
+pub(crate) mod ocloc;
 mod words;
 
 use inkwell::module::Module;
 
-pub(crate) use self::ocloc::time_limit_for;
-pub use self::ocloc::{gpu_binary, gpu_binary_within};
+pub use self::binary::{gpu_binary, gpu_binary_within};
 use self::words::Spirv;
 use crate::{
     diagnostic::{Diagnostic, Error},

@@ -6,9 +6,10 @@ use crate::{
     analysis::{
         host_layout::{Field, HostLayout},
         kernel_arguments::{self, HANDLE_BYTES, KernelArgument, Passing},
+        launch,
         local_memory::LocalMemory,
     },
-    ir::{Function, Module},
+    ir::Module,
 };
 
 /// One entry point.
@@ -27,6 +28,16 @@ pub struct Kernel {
     /// The sub-group size that it is compiled for, if it names one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sub_group_size: Option<u64>,
+    /// In a GPU binary: the work-items that IGC gave each hardware thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simd: Option<u64>,
+    /// In a GPU binary: the private memory of one hardware thread, that is, of `simd` work-items.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private_bytes: Option<u64>,
+    /// In a GPU binary: the memory that one hardware thread has for registers that do not fit. The older format
+    /// of binaries may not tell it from `private_bytes`, and it is then `None`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spill_bytes: Option<u64>,
 }
 
 /// One argument of a kernel.
@@ -74,9 +85,11 @@ pub(crate) fn describe_kernels(module: Module<'_>) -> Vec<Kernel> {
         args: kernel_arguments::classify(kernel).into_iter().map(describe_argument).collect(),
         name: kernel.name(),
         local_bytes: local_memory.bytes(kernel),
-        work_group_size: numbers(kernel, "reqd_work_group_size")
-            .map(|sizes| std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))),
-        sub_group_size: numbers(kernel, "intel_reqd_sub_group_size").and_then(|sizes| sizes.first().copied()),
+        work_group_size: launch::work_group_size(kernel),
+        sub_group_size: launch::sub_group_size(kernel),
+        simd: None,
+        private_bytes: None,
+        spill_bytes: None,
     };
     module.kernels().into_iter().map(describe).collect()
 }
@@ -99,8 +112,4 @@ fn describe_argument(argument: KernelArgument<'_>) -> Argument {
         panic_status: argument.is_panic_status(),
         name: argument.name,
     }
-}
-
-fn numbers(kernel: Function<'_>, kind: &str) -> Option<Vec<u64>> {
-    kernel.symbol_metadata(kind)?.metadata_operands().into_iter().map(|operand| operand?.as_unsigned()).collect()
 }

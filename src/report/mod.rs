@@ -1,15 +1,17 @@
 //! What a host needs to launch each kernel of a lowered module.
 
+pub(crate) mod build;
 mod kernel;
 
 use std::collections::BTreeSet;
 
+pub(crate) use build::private_memory_warning;
 pub use kernel::{Argument, ArgumentKind, Kernel};
 
 pub use crate::analysis::host_layout::Field;
 use serde::Serialize;
 
-use crate::{diagnostic::Diagnostic, ir::Module, target::builtins};
+use crate::{diagnostic::Diagnostic, ir::Module, options::Options, target::builtins};
 
 /// The result of lowering a module. It serialises as the JSON of `--report`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -19,13 +21,31 @@ pub struct Report {
     pub kernels: Vec<Kernel>,
     /// The SPIR-V extensions that the module needs, sorted.
     pub extensions: Vec<String>,
+    /// The options to build the SPIR-V with; empty if none are needed. A GPU binary has been built with them.
+    pub build_options: String,
     /// The places where a kernel can panic, under [`Options::panic_status`](crate::Options::panic_status).
     pub panic_sites: Vec<PanicSite>,
     /// How each atomic was lowered, under [`Options::explain`](crate::Options::explain).
     pub atomics: Vec<AtomicExplanation>,
+    /// For several devices, the report for each. The other fields are then those of the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub devices: Vec<DeviceReport>,
+    #[serde(skip)]
+    pub(crate) exports: build::Exports,
     /// The warnings. They are not in the JSON.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
+}
+
+/// The report for one device of several.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct DeviceReport {
+    /// The device's name.
+    pub device: String,
+    /// What holds for it.
+    #[serde(flatten)]
+    pub report: Report,
 }
 
 /// A place where a work-item can stop. The status buffer holds its index in [`Report::panic_sites`].
@@ -72,8 +92,15 @@ impl Report {
     }
 
     /// What a lowered module says of itself. The rest is what the passes found on the way.
-    pub(crate) fn describing(module: Module<'_>) -> Self {
-        Self { kernels: kernel::describe_kernels(module), extensions: extensions(module), ..Self::default() }
+    pub(crate) fn describing(module: Module<'_>, options: &Options) -> Self {
+        let exports = build::Exports::of(module, options);
+        Self {
+            kernels: kernel::describe_kernels(module),
+            extensions: extensions(module),
+            build_options: build::build_options(module, &exports, options),
+            exports,
+            ..Self::default()
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Releases of Intel's compiler.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
 
 /// A release of the Intel Graphics Compiler, parsed from text such as `1.0.12504`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +9,12 @@ pub struct IgcVersion(pub(crate) [u32; 3]);
 impl IgcVersion {
     pub(crate) const FIRST: Self = Self([0; 3]);
     pub(crate) const LAST: Self = Self([u32::MAX; 3]);
+
+    /// The range that holds just this release.
+    pub(crate) fn only(self) -> Range<Self> {
+        let [major, minor, patch] = self.0;
+        self..Self([major, minor, patch.saturating_add(1)])
+    }
 }
 
 impl fmt::Display for IgcVersion {

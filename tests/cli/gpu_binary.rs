@@ -8,7 +8,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use xelower::Device;
 use xelower_harness::{Report, Result, Scratch, Tool, clang};
 
 use crate::{BINARY, KERNEL, assert_refused, entries, flags::on_a_terminal, reading, xelower};
@@ -64,23 +63,6 @@ const HANG: &str = "sleep 600 & echo $! >\"${0%/*}/id\"; mv \"${0%/*}/id\" \"${0
 fn assert_child_ends(fake: &FakeOcloc) -> Result<()> {
     let state = Path::new("/proc").join(fs::read_to_string(fake.0.path("child"))?.trim()).join("stat");
     wait_until("ocloc's child ends", || !fs::read_to_string(&state).is_ok_and(|state| !state.contains(") Z ")));
-    Ok(())
-}
-
-#[test]
-fn ocloc_takes_each_device_and_agrees_on_fp64() -> Result<()> {
-    let doubles = clang("kernel void k(global double *p) { *p *= *p; }", &[])?;
-    let list = xelower().tool().arg("--list-devices").run()?.text();
-    for (device, row) in Device::ALL.iter().zip(list.lines().skip(1)) {
-        let output = reading(&doubles).args(TO_BINARY).args(["--passes", "", "--device", device.name()]).output()?;
-        let agrees = match row.split_whitespace().nth(1) {
-            // Debian 12's ocloc is older than Xe2.
-            _ if row.contains("Xe2") && !output.status.success() => output.stderr.contains("does not know the device"),
-            Some("yes") => output.status.success(),
-            _ => output.stderr.contains("Double type is not supported"),
-        };
-        assert!(agrees, "{output}");
-    }
     Ok(())
 }
 

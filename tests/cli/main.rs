@@ -1,5 +1,7 @@
 //! The command line, as a user meets it: flags, inputs, output files, and `ocloc`.
 
+mod build_options;
+mod devices;
 mod flags;
 mod gpu_binary;
 mod linking;
@@ -7,7 +9,7 @@ mod output_files;
 mod reading;
 mod spirv;
 
-use xelower_harness::{Tool, Xelower};
+use xelower_harness::{Igc, Report, Result, Scratch, Tool, Xelower};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_xelower");
 
@@ -26,6 +28,18 @@ fn xelower() -> Xelower {
 /// The command, with `module` on standard input.
 fn reading(module: impl AsRef<[u8]>) -> Tool {
     xelower().tool().arg("-").stdin(module)
+}
+
+/// The command, to write a GPU binary to standard output with the `ocloc` of this IGC.
+fn building(module: impl AsRef<[u8]>, igc: Igc) -> Tool {
+    reading(module).args(["--emit", "bin", "-o", "-", "--ocloc"]).arg(igc.ocloc().unwrap())
+}
+
+/// Runs a command, and gives its standard output, its report and its messages.
+fn with_report(command: Tool) -> Result<(Vec<u8>, Report, String)> {
+    let scratch = Scratch::new();
+    let output = command.arg("--report").arg(scratch.path("report.json")).run()?;
+    Ok((output.stdout, Report::parse(std::fs::read(scratch.path("report.json"))?)?, output.stderr))
 }
 
 /// Asserts exit status 1, and a message with all of `words`.

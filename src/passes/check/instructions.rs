@@ -100,9 +100,15 @@ fn check_double(instruction: Value<'_>, options: &Options) -> Option<Finding> {
     let prints = instruction.callee().is_some_and(|callee| is_printf(&callee.name()));
     let mut values = [instruction].into_iter().chain(instruction.operands().filter(|it| !(prints && it.is_constant())));
     values.find(|value| value.ty().scalar().kind() == TypeKind::Double)?;
+    let emulation = match options.capabilities().emulates_fp64 {
+        true => "pass `--emulate-fp64`, which is slow",
+        false => "`--emulate-fp64` works only on Arc A-series",
+    };
     error(
         format!("`double` needs fp64, which {} does not have", options.target_name()),
-        "compute in `float` (in C, write literals as `1.0f`), or choose a device that has it, such as pvc",
+        format!(
+            "compute in `float` (in C, write literals as `1.0f`), or choose a device that has it, such as pvc; {emulation}"
+        ),
     )
 }
 

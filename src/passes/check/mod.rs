@@ -10,7 +10,7 @@ mod kernels;
 mod variables;
 
 use crate::{
-    analysis::{call_graph::Reachable, control_flow::Loops, local_memory::LocalMemory, roots},
+    analysis::{call_graph::Reachable, control_flow::Loops, launch, local_memory::LocalMemory, roots},
     diagnostic::{Diagnostic, Severity},
     ir::{Function, Module, Set, Space, Value},
     session::Session,
@@ -52,14 +52,14 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let options = session.options;
 
     let reachable = Reachable::from_roots(&roots::roots(module, options));
-    let local_memory = LocalMemory::of(module);
+    let (local_memory, largest_slots) = (LocalMemory::of(module), launch::largest_slots(module));
     let mut constants = instructions::Constants::default();
     for symbol in module.symbols().into_iter().filter(|&symbol| reachable.contains(symbol)) {
         match (symbol.as_function(), symbol.as_global()) {
             (Some(function), _) if function.is_declaration() => {}
             (Some(function), _) => {
                 if function.is_kernel() {
-                    report(session, symbol, kernels::check(function, &local_memory, options));
+                    report(session, symbol, kernels::check(function, &local_memory, largest_slots[&function], options));
                 }
                 report(session, symbol, functions::check_signature(function));
                 check_body(function, &mut constants, session);

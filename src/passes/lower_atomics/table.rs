@@ -6,17 +6,31 @@ use crate::{
         RmwOp::{self, *},
         Space,
     },
-    target::device::{ANY_DEVICE, Device},
+    target::device::{ANY_DEVICE, Capabilities, Device},
 };
 
-/// Each device that differs from the one before it, and portable output that names none.
+/// The devices whose atomics are alike, and portable output that names none.
 fn columns() -> Vec<(String, Target)> {
-    let families = Device::ALL.chunk_by(|left, right| left.capabilities() == right.capabilities());
-    let column = |family: &[Device]| {
-        let title = family.iter().map(|device| device.name()).collect::<Vec<_>>().join(", ");
-        (title, Target { device: family[0].capabilities(), portable: false })
+    let atomics = |it: Capabilities| {
+        [
+            it.fp64,
+            it.atomics_16,
+            it.half_min_max,
+            it.global_float_add,
+            it.local_float_add,
+            it.global_double_add,
+            it.local_cmpxchg_64,
+        ]
     };
-    families.map(column).chain([("portable".into(), Target { device: ANY_DEVICE, portable: true })]).collect()
+    let mut columns: Vec<(String, Target)> = Vec::new();
+    for device in Device::ALL {
+        match columns.iter_mut().find(|(_, target)| atomics(target.device) == atomics(device.capabilities())) {
+            Some((title, _)) => *title += &format!(", {device}"),
+            None => columns.push((device.to_string(), Target { device: device.capabilities(), portable: false })),
+        }
+    }
+    columns.push(("portable".into(), Target { device: ANY_DEVICE, portable: true }));
+    columns
 }
 
 fn cell(request: Request, target: Target) -> &'static str {

@@ -76,7 +76,10 @@ impl Fault {
     fn matters(&self, options: &Options) -> bool {
         match &self.tool {
             Tool::BackEnd => !options.bypasses_back_end,
-            Tool::Igc(releases) => options.igc.is_none_or(|release| releases.contains(&release)),
+            Tool::Igc(faulty) => {
+                let used = options.igc_releases();
+                used.start < faulty.end && faulty.start < used.end
+            }
         }
     }
 }

@@ -86,7 +86,8 @@ pub fn device_has(builtin: AtomicBuiltin, device: &Capabilities) -> bool {
         (Number::Integer, 64, operation) => is_global || (operation == CompareExchange && device.local_cmpxchg_64),
         (Number::Integer, 32, _) | (Number::Float, 32, Rmw(FMin | FMax) | CompareExchange) => true,
         (Number::Float, 16, Rmw(FMin | FMax) | CompareExchange) => device.half_min_max,
-        (Number::Float, 32, Rmw(FAdd | FSub)) => is_global && device.global_float_add,
+        (Number::Float, 32, Rmw(FAdd | FSub)) if is_global => device.global_float_add,
+        (Number::Float, 32, Rmw(FAdd)) => device.local_float_add,
         (Number::Float, 64, Rmw(FAdd)) => is_global && device.global_double_add,
         _ => false,
     }
