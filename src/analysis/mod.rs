@@ -13,4 +13,5 @@ pub mod local_memory;
 pub mod notes;
 pub mod places;
 pub mod pointers;
+pub mod private_arrays;
 pub mod roots;

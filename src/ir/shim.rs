@@ -1,6 +1,6 @@
 //! Declarations of the functions in `shim/ir.cpp`.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use inkwell::llvm_sys::prelude::*;
 
@@ -13,6 +13,11 @@ unsafe extern "C" {
     pub fn xe_operand_number(operand: LLVMUseRef) -> c_uint;
     pub fn xe_known_alignment(pointer: LLVMValueRef, module: LLVMModuleRef) -> u64;
     pub fn xe_signed_range(integer: LLVMValueRef, least: *mut i64, most: *mut i64);
+    pub fn xe_loop_exits(
+        function: LLVMValueRef,
+        list: *mut c_void,
+        add: extern "C" fn(*mut c_void, LLVMBasicBlockRef, LLVMValueRef, bool, bool),
+    );
 
     pub fn xe_constant_word(constant: LLVMValueRef, index: c_uint) -> u64;
     pub fn xe_drop_dead_constant_users(constant: LLVMValueRef);

@@ -25,6 +25,7 @@ pub(crate) mod chain;
 pub(crate) mod constants;
 pub(crate) mod instruction;
 pub(crate) mod memory;
+pub(crate) mod opaque;
 pub(crate) mod prologue;
 pub(crate) mod signature;
 pub(crate) mod slots;

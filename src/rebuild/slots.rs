@@ -1,4 +1,4 @@
-//! Passing values through memory, for rewrites after which they no longer dominate their uses.
+//! Rewrites of stack slots, and passing values through them, for rewrites after which they no longer dominate their uses.
 
 use crate::ir::{Block, Builder, Map, Opcode, Use, Value};
 
@@ -21,4 +21,11 @@ pub fn pass_through_memory<'ir>(value: Value<'ir>, home: Value<'ir>) {
         let load = *loads.entry((slot.user, block)).or_insert_with(|| Builder::for_use(slot).load(value.ty(), home));
         slot.user.set_operand(slot.index, load);
     }
+}
+
+/// Gives a slot a spare byte. IGC neither transposes a struct of two members nor moves it into registers, though it
+/// still splits one whose indices are all constant.
+pub fn keep_in_plain_memory(slot: Value<'_>) {
+    let context = slot.ty().context();
+    slot.set_element_type(context.structure(&[slot.element_type(), context.int(8)], false));
 }

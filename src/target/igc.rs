@@ -2,6 +2,9 @@
 
 use std::{fmt, ops::Range, str::FromStr};
 
+/// The longest constant array that IGC moves into registers.
+pub const MOST_ENTRIES_IN_REGISTERS: u64 = 32;
+
 /// A release of the Intel Graphics Compiler, parsed from text such as `1.0.12504`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct IgcVersion(pub(crate) [u32; 3]);

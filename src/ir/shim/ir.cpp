@@ -2,10 +2,12 @@
 // Returned strings are freed with LLVMDisposeMessage.
 
 #include "llvm-c/Core.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -298,6 +300,27 @@ void xe_copy_attributes(LLVMValueRef to, LLVMValueRef from, const int *origins, 
   AttributeSet whole = old.getFnAttrs().removeAttribute(context, Attribute::AllocSize);
   AttributeList list = AttributeList::get(context, whole, returned, parameters);
   call ? call->setAttributes(list) : function->setAttributes(list);
+}
+
+void xe_loop_exits(LLVMValueRef function, void *list,
+                   void (*add)(void *list, LLVMBasicBlockRef header, LLVMValueRef branch, bool leavesOnTrue,
+                               bool isOnEveryTrip)) {
+  DominatorTree dominators(*unwrap<Function>(function));
+  LoopInfo loops(dominators);
+  auto outerFirst = loops.getLoopsInPreorder();
+  for (Loop *loop : reverse(outerFirst)) {
+    SmallVector<BasicBlock *> latches, exiting;
+    loop->getLoopLatches(latches);
+    loop->getExitingBlocks(exiting);
+    BasicBlock *lastOnEveryTrip = latches.front();
+    for (BasicBlock *latch : latches)
+      lastOnEveryTrip = dominators.findNearestCommonDominator(lastOnEveryTrip, latch);
+    for (BasicBlock *block : exiting) {
+      Instruction *branch = block->getTerminator();
+      add(list, wrap(loop->getHeader()), wrap(branch), !loop->contains(branch->getSuccessor(0)),
+          dominators.dominates(block, lastOnEveryTrip));
+    }
+  }
 }
 
 // The declaration of the same intrinsic with another type, or null if it has no such overload.

@@ -15,6 +15,11 @@ const EVERY_IGC: Tool = Tool::Igc(IgcVersion::FIRST..IgcVersion::LAST);
 /// For a fault that 1.0.12504 has and 2.40 has not. The releases between them are untested, and count as faulty.
 const OLD_IGC: Tool = Tool::Igc(IgcVersion::FIRST..IgcVersion([2, 40, 0]));
 
+/// For a fault that 2.40 has, from the first release whose source has its cause.
+const fn igc_from(release: [u32; 3]) -> Tool {
+    Tool::Igc(IgcVersion(release)..IgcVersion::LAST)
+}
+
 #[cfg_attr(not(test), allow(dead_code, reason = "only the test and the manual read the name and the effect"))]
 pub struct Fault {
     /// `reproducers/NAME.ll` shows it.
@@ -70,6 +75,36 @@ pub const FAULTS: &[Fault] = &[
         "It aborts on a phi that has several edges from one block"),
     fault("load-merging", Tool::Igc(IgcVersion::FIRST..IgcVersion([1, 0, 12812])), "xe-avoid-load-merging",
         "Its merging of loads recurses without end on some cycles of phis"),
+    fault("private-zero", EVERY_IGC, "xe-avoid-private-nulls",
+        "The first stack slot of a thread's first lane is at address 0, and so equal to null"),
+    fault("narrowed-null", EVERY_IGC, "xe-avoid-private-nulls",
+        "A choice between null and a private pointer is narrowed, and its null then tagged"),
+    fault("late-null-check", igc_from([2, 23, 0]), "xe-avoid-private-nulls",
+        "After a `to_private`, null is tagged in the functions that were compiled before it"),
+    fault("constant-cast", igc_from([2, 17, 0]), "xe-avoid-global-casts",
+        "`to_global` succeeds for the address of a local variable"),
+    fault("merged-slots", igc_from([2, 8, 0]), "xe-avoid-slot-merging",
+        "A stack slot whose address escapes shares its place while it is alive"),
+    fault("carried-slot", igc_from([2, 8, 0]), "xe-avoid-slot-merging",
+        "A stack slot that is used only in a loop loses its value between trips"),
+    fault("merged-alignment", igc_from([2, 8, 0]), "xe-avoid-slot-merging",
+        "A stack slot that shares the place of a larger one gets the alignment of that"),
+    fault("straddling-access", igc_from([1, 0, 16000]), "xe-avoid-transposed-slots",
+        "An access that spans two elements of a private array goes to other bytes"),
+    fault("speculated-insert", EVERY_IGC, "xe-avoid-speculated-inserts",
+        "`if (n < 4) array[n] = x` writes a register beyond a small private array"),
+    fault("loop-exit", EVERY_IGC, "xe-avoid-loop-exits",
+        "After a loop with several exits, a value is the one that another exit would have left"),
+    fault("byte-index", EVERY_IGC, "xe-avoid-byte-indices",
+        "An 8-bit index into a vector of bytes, or a table of small numbers, gets stray upper bits"),
+    fault("table-rewrite", igc_from([2, 0, 0]), "xe-avoid-table-rewrites",
+        "A small constant array that is read with another stride or width gives other entries"),
+    fault("raised-alignment", EVERY_IGC, "xe-avoid-raised-alignment",
+        "A variable is taken to have more alignment than it was laid out with"),
+    fault("narrow-atomic", EVERY_IGC, "xe-avoid-narrow-atomics",
+        "In a signed 16-bit atomic minimum or maximum, idle lanes count as -1 or 0"),
+    fault("mixed-division", EVERY_IGC, "xe-avoid-mixed-divisions",
+        "A signed and an unsigned division of the same 32-bit operands become one"),
 ];
 
 impl Fault {

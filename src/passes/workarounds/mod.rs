@@ -6,18 +6,29 @@
 pub mod attributes;
 pub mod boolean_vectors;
 pub mod builtins;
+pub mod byte_indices;
 pub mod copy_alignment;
 pub mod extensions;
 mod faults;
 pub mod folding;
+pub mod global_casts;
 pub mod load_merging;
+pub mod loop_exits;
+pub mod mixed_divisions;
+pub mod narrow_atomics;
 pub mod null_casts;
 pub mod odd_copies;
 pub mod parallel_edges;
 pub mod pointees;
+pub mod private_nulls;
+pub mod slot_merging;
+pub mod speculated_inserts;
+pub mod tables;
 #[cfg(test)]
 mod tests;
+pub mod transposed_slots;
 pub mod typed_memory;
+pub mod variable_alignment;
 pub mod wide_alignment;
 
 pub use self::faults::is_needed;

@@ -10,7 +10,8 @@
 //! | `no-build` | `ocloc` fails, or leaves a call unresolved |
 //! | `wrong A B -> C D` | `k(out)` starts from the words before the arrow, and should leave those after it |
 //!
-//! One work-item runs, unless a line `; WORK-ITEMS: ` gives the size of a group.
+//! One work-item runs, unless a line `; WORK-ITEMS: ` gives the size of a group. A line `; DEVICE: ` names another
+//! device than pvc.
 
 use std::{fs, path::Path};
 
@@ -38,6 +39,10 @@ impl Reproducer {
         self.0.lines().find_map(|line| line.strip_prefix("; ")?.strip_prefix(key)?.strip_prefix(": "))
     }
 
+    fn device(&self) -> Device {
+        self.header("DEVICE").map_or(DEVICE, |name| name.parse().expect("a device"))
+    }
+
     fn symptom(&self) -> (&str, &str) {
         let line = self.header("SYMPTOM").expect("a symptom");
         line.split_once(' ').unwrap_or((line, ""))
@@ -54,9 +59,11 @@ impl Reproducer {
             ("invalid", _) => false,
             ("writes", text) => spirv_dis(spirv)?.contains(text),
             ("lacks", text) => !spirv_dis(spirv)?.contains(text),
-            ("no-build", _) => {
-                Ocloc::spirv(spirv).igc(igc).build(DEVICE.name()).and_then(|it| it.expect_kernels(&["k"])).is_err()
-            }
+            ("no-build", _) => Ocloc::spirv(spirv)
+                .igc(igc)
+                .build(self.device().name())
+                .and_then(|it| it.expect_kernels(&["k"]))
+                .is_err(),
             ("wrong", values) => {
                 let (before, after) = values.split_once("->").expect("an arrow");
                 let size = [self.header("WORK-ITEMS").map_or(Ok(1), str::parse)?];
@@ -101,9 +108,13 @@ fn surprises(fault: &Fault) -> Result<Vec<String>> {
     // Only today's IGC writes code that the simulator runs.
     for igc in [Igc::Old, Igc::New].into_iter().filter(|&igc| igc == Igc::New || reproducer.symptom().0 != "wrong") {
         let release: IgcVersion = igc.version()?.split('+').next().unwrap().parse().unwrap();
-        let options = Options { igc: Some(release), ..Options::new(DEVICE) };
+        let options = Options { igc: Some(release), ..Options::new(reproducer.device()) };
         let shows = |plan| {
-            reproducer.shows(&reproducer.compile(plan, &options, Format::Spirv)?, igc, Route::Gpu(DEVICE.name()))
+            reproducer.shows(
+                &reproducer.compile(plan, &options, Format::Spirv)?,
+                igc,
+                Route::Gpu(reproducer.device().name()),
+            )
         };
         let no_stage = Plan::named(&[""; 0], &options).unwrap();
         compare(igc.to_string(), releases.contains(&release), shows(&no_stage)?, shows(&pipeline)?);

@@ -25,6 +25,8 @@ pub enum Language {
     Rust,
     /// For `clang`, as host code.
     C,
+    /// For `clang`, as OpenCL C 2.0. The host has none of its builtins but those of [`Native`].
+    OpenClC,
 }
 
 /// How a kernel is launched, in one dimension.
@@ -93,12 +95,19 @@ pub fn compile(language: Language, source: &str, flags: &str, folder: &Scratch) 
             let rustc = rustc.args(["-Awarnings", "-Cpanic=abort", "-Ccodegen-units=1"]).args(flags.split_whitespace());
             run(rustc.arg(folder.write("kernel.rs", source)))?;
         }
-        Language::C => {
-            folder.write("kernel.c", source);
-            let clang = || Tool::new("clang-22").args(["-c", "kernel.c", "-Werror=return-type", "-ffp-contract=off"]);
-            run(clang().arg("-emit-llvm").args(flags.split_whitespace()))?;
+        Language::C | Language::OpenClC => {
+            let file = folder.write(format!("kernel.{}", language.extension()), source);
+            let is_opencl = language == Language::OpenClC;
+            let clang = || {
+                let clang = Tool::new("clang-22").args(["-c", "-Werror=return-type", "-ffp-contract=off"]).arg(&file);
+                clang.args(is_opencl.then_some("-cl-std=CL2.0"))
+            };
+            run(clang()
+                .arg("-emit-llvm")
+                .args(is_opencl.then_some("--target=spirv64"))
+                .args(flags.split_whitespace()))?;
             // Unoptimised, since an optimiser may delete a loop that never ends. The driver counts the calls.
-            run(clang().args(["-fsanitize-coverage=trace-pc,no-prune", "-Werror=uninitialized"]))?;
+            run(clang().args(["-O0", "-fsanitize-coverage=trace-pc,no-prune", "-Werror=uninitialized"]))?;
         }
     }
     Ok(std::fs::read(folder.path("kernel.bc"))?)
@@ -133,11 +142,15 @@ pub fn judge(simulation: &mut Simulation, launch: &Launch, expected: &[u64]) -> 
 
 impl Language {
     /// That of a source file.
-    pub fn of(path: &Path) -> Self {
-        if path.extension().is_some_and(|extension| extension == "rs") { Self::Rust } else { Self::C }
+    pub fn of(path: &Path) -> Option<Self> {
+        [Self::Rust, Self::C, Self::OpenClC].into_iter().find(|it| path.extension() == Some(it.extension().as_ref()))
     }
 
     fn extension(self) -> &'static str {
-        if self == Self::Rust { "rs" } else { "c" }
+        match self {
+            Self::Rust => "rs",
+            Self::C => "c",
+            Self::OpenClC => "cl",
+        }
     }
 }

@@ -31,7 +31,7 @@ impl Writer<'_> {
 
     fn simple(&mut self) -> String {
         let (name, ty) = self.variable();
-        match self.rng.u8(..20) {
+        match self.rng.u8(..23) {
             0 => format!("bytes[{}] = {};", self.index(self.bytes), self.expression("u8", 1)),
             1 => format!("longs[{}] ^= {};", self.index(3), self.expression("u64", 1)),
             2 | 3 => format!("p = {};", self.optional()),
@@ -61,8 +61,32 @@ impl Writer<'_> {
                 1 => format!("{{ let at = {name} as usize & 1; bytes[at..at + 4].copy_from_slice(&e.to_le_bytes()) }}"),
                 _ => format!("{name} ^= bytes.iter().position(|&byte| byte < a).unwrap_or(20) as {ty};"),
             },
+            16..=18 => format!("{name} ^= {} as {ty};", self.through_an_array()),
             _ => format!("{name} = {};", self.expression(ty, 2)),
         }
+    }
+
+    /// A number from a private array that is written in one way and read in another.
+    fn through_an_array(&mut self) -> String {
+        let (ty, length) = (self.one_of(&["u8", "u8", "u16", "u32", "u64"]), self.rng.usize(5..12));
+        let (seed, to, from) = (self.expression(ty, 1), self.index(length - 3), self.index(length - 3));
+        let entries: Vec<_> = (0..length).map(|at| format!("s.wrapping_mul({}) ^ {at}", at + 2)).collect();
+        let write = match self.rng.u8(..5) {
+            0 => format!("all[{to}] = 9"),
+            1 => format!("let at = {to}; all[at..at + {0}].copy_from_slice(&[s, !s, 1][..{0}])", self.rng.u8(2..4)),
+            2 => format!("let at = {to}; all[at..at + 3].fill(0)"),
+            3 => format!("let at = {to}; all[at] ^= 5; all[at + 1] ^= 6"),
+            _ => String::new(),
+        };
+        let read = match self.rng.u8(..4) {
+            0 if ty == "u8" => "u32::from_le_bytes([all[at], all[at + 1], all[at + 2], all[at + 3]])".into(),
+            1 => {
+                format!("[[all[0], all[1]], [all[2], all[3]], [all[4], s]][at % 3][{} as usize & 1]", self.variable().0)
+            }
+            2 => "all[at].wrapping_sub(all[at + 1])".into(),
+            _ => "all[at]".to_owned(),
+        };
+        format!("({{ let s = {seed}; let mut all = [{}]; {write}; let at = {from}; {read} }})", entries.join(", "))
     }
 
     /// A number that is reached through pointers between short-lived stack slots.

@@ -1,0 +1,22 @@
+//! Values that xelower knows and IGC does not, for code that is there only to be seen by IGC.
+
+use crate::ir::{Builder, Space, Value};
+
+/// The result of one of OpenCL's work-item functions for the first dimension.
+pub fn first_dimension<'ir>(builder: &Builder<'ir>, symbol: &str) -> Value<'ir> {
+    let size = builder.context().int(builder.module().pointer_bits(Space::GLOBAL));
+    builder.call_builtin(symbol, size, &[builder.int(32, 0)], &[])
+}
+
+/// False in every launch, and the same in all lanes: whether there are no work-groups.
+pub fn never<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
+    builder.is_zero(first_dimension(builder, "_Z14get_num_groupsj"))
+}
+
+/// Builds code that never runs, and that IGC has to keep. It gets a global address for its volatile accesses.
+pub fn dead_branch<'ir>(builder: &Builder<'ir>, body: impl FnOnce(Value<'ir>)) {
+    builder.if_then(never(builder), || {
+        let number = first_dimension(builder, "_Z12get_group_idj");
+        body(builder.reinterpret(number, builder.context().pointer(Space::GLOBAL)));
+    });
+}
