@@ -8,7 +8,8 @@
 //!                                                                        i32 32, label %square ]
 //! ```
 //!
-//! A call with no known target, or through a pointer that a caller outside the module passes, is left for `xe-check`.
+//! A call through a pointer that can only be null, such as the drop slot of vtables with nothing to drop, goes. Any
+//! other with no known target, or through a pointer that a caller outside the module passes, is left for `xe-check`.
 
 mod targets;
 
@@ -44,12 +45,19 @@ pub fn unchecked(module: Module<'_>, session: &mut Session<'_>) {
 fn make_direct(module: Module<'_>, session: &mut Session<'_>, on_unknown: OnUnknown) {
     // LLVM's back end finds the block that a kernel enqueues by the address in its literal.
     let enqueues = module.declarations().iter().any(|function| function.name().starts_with("__enqueue_kernel"));
-    if enqueues || !module.functions().into_iter().any(Function::is_address_taken) {
+    let has_addresses = module.functions().into_iter().any(Function::is_address_taken);
+    if enqueues || !(has_addresses || module.instructions().any(is_candidate)) {
         return;
     }
     let found = targets::find(module);
     let numbers: Map<_, _> = found.address_taken.iter().zip(1..).map(|(&it, at)| (*it, at * SPACING)).collect();
-    for call in found.calls.iter().rev().filter(|call| !call.targets.is_empty()) {
+    for call in found.calls.iter().rev() {
+        if call.targets.is_empty() {
+            if call.is_skipped_for_null() {
+                Value::erase_all(&[call.site]);
+            }
+            continue;
+        }
         if call.reads_foreign_memory {
             session.warning(
                 call.site,
@@ -57,6 +65,7 @@ fn make_direct(module: Module<'_>, session: &mut Session<'_>, on_unknown: OnUnkn
                 "that works only if this module wrote the pointer: the host's function addresses mean nothing here",
             );
         }
+        let on_unknown = if call.names_its_targets() { OnUnknown::AnyTarget } else { on_unknown };
         dispatch(call.site, &call.targets, &numbers, on_unknown);
     }
     if replace_addresses(module, &numbers) {

@@ -92,6 +92,22 @@ impl<'ir> Call<'ir> {
         call
     }
 
+    /// Whether the pointer is a choice among its targets, and can be nothing else.
+    pub fn names_its_targets(&self) -> bool {
+        let is_target = |origin: &Value<'ir>| origin.as_function().is_some_and(|it| self.targets.contains(&it));
+        origins(self.site.called_value()).iter().all(is_target)
+    }
+
+    /// For a call with no target: whether the pointer is null, or from the module's own tables, and is tested for that.
+    pub fn is_skipped_for_null(&self) -> bool {
+        let pointer = self.site.called_value();
+        let tests_for_null = |user: Value<'ir>| user.is(Opcode::ICmp) && user.operands().any(Value::is_zero);
+        self.sources.iter().all(|source| matches!(source, Source::Table(..) | Source::Vtable(_)))
+            && !self.reads_foreign_memory
+            && !pointer.is_constant()
+            && pointer.uses().iter().any(|slot| tests_for_null(slot.user))
+    }
+
     fn add_load(&mut self, load: Value<'ir>) {
         let (mut base, mut offset) = (load.operand(0).without_pointer_casts(), Some(0i64));
         while base.is(Opcode::Gep) {
