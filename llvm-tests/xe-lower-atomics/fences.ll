@@ -6,10 +6,13 @@ target triple = "spirv64-unknown-unknown"
 ; CHECK-LABEL: @orders(
 ; CHECK-NEXT: add_global_i32
 ; CHECK-NEXT: call spir_func void @_Z21__spirv_MemoryBarrierii(i32 1, i32 772)
+; CHECK-NEXT: call spir_func void @__builtin_IB_system_memfence(i1 false)
 ; CHECK-NEXT: xchg_global_i32
 ; CHECK-NEXT: or_global_i32(ptr addrspace(1) %p, i32 0)
+; CHECK-NEXT: call spir_func void @__builtin_IB_system_memfence(i1 false)
 ; CHECK-NEXT: call spir_func void @_Z21__spirv_MemoryBarrierii(i32 1, i32 770)
 ; CHECK-NEXT: cmpxchg_global_i32(ptr addrspace(1) %p, i32 1, i32 2)
+; CHECK-NEXT: call spir_func void @__builtin_IB_system_memfence(i1 false)
 ; CHECK-NEXT: call spir_func void @_Z21__spirv_MemoryBarrierii(i32 1, i32 770)
 define void @orders(ptr addrspace(1) %p) {
   atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
@@ -36,6 +39,7 @@ define void @scopes() {
   ret void
 }
 
+; What its callers do in global memory is not known, so that is fenced too.
 ; CHECK-LABEL: @a_loop_fences_once_on_each_side(
 ; CHECK: call spir_func void @_Z21__spirv_MemoryBarrierii(i32 2, i32 784)
 ; CHECK: loop:

@@ -37,3 +37,26 @@ pub fn addresses(instruction: Value<'_>) -> Vec<Address> {
         _ => Vec::new(),
     }
 }
+
+/// What a pointer is derived from through offsets, casts, phis and selects. `None` if that takes too long to find.
+pub fn underlying_objects(pointer: Value<'_>) -> Option<Vec<Value<'_>>> {
+    const MOST_STEPS: usize = 32;
+    let (mut objects, mut seen, mut pending) = (Vec::new(), Vec::new(), vec![pointer]);
+    while let Some(value) = pending.pop() {
+        if seen.contains(&value) {
+            continue;
+        }
+        seen.push(value);
+        if seen.len() + value.operand_count() > MOST_STEPS {
+            return None;
+        }
+        match value.opcode() {
+            Some(Opcode::Gep | Opcode::BitCast | Opcode::AddrSpaceCast) => pending.push(value.operand(0)),
+            Some(Opcode::Phi) => pending.extend(value.operands()),
+            Some(Opcode::Select) => pending.extend(value.operands().skip(1)),
+            _ if value.is_undefined() => {}
+            _ => objects.push(value),
+        }
+    }
+    Some(objects)
+}

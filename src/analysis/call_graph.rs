@@ -95,6 +95,15 @@ pub fn recursive_groups(module: Module<'_>) -> Vec<Vec<Function<'_>>> {
     cycles(&module.definitions(), |callee| callee.calls().into_iter().map(Value::function).collect())
 }
 
+/// The definitions, each before those that call it, unless they are recursive.
+pub fn callees_first(module: Module<'_>) -> Vec<Function<'_>> {
+    let functions = module.definitions();
+    let numbers: Map<_, usize> = functions.iter().copied().zip(0..).collect();
+    let callers = functions.iter().map(|callee| callee.calls().iter().map(|call| numbers[&call.function()]).collect());
+    let (groups, _) = super::graph::components(&callers.collect());
+    groups.into_iter().rev().flatten().map(|number| functions[number]).collect()
+}
+
 /// The groups of `items` that lead to each other, or to themselves, through `neighbours`. They keep their order.
 pub fn cycles<T: Copy + Eq + std::hash::Hash>(items: &[T], neighbours: impl Fn(T) -> Vec<T>) -> Vec<Vec<T>> {
     let mut graph = petgraph::Graph::<(), ()>::new();

@@ -9,15 +9,18 @@ pub enum Note {
     HostCode,
     /// Its barriers were not `convergent`, so its optimiser may have copied them.
     UnprotectedBarriers,
+    /// No optimiser has run on the functions that lead to them.
+    UnoptimisedBarriers,
 }
 
 impl Note {
-    const ALL: [Self; 2] = [Self::HostCode, Self::UnprotectedBarriers];
+    const ALL: [Self; 3] = [Self::HostCode, Self::UnprotectedBarriers, Self::UnoptimisedBarriers];
 
     fn name(self) -> &'static str {
         match self {
             Self::HostCode => "xelower.host_code",
             Self::UnprotectedBarriers => "xelower.unprotected_barriers",
+            Self::UnoptimisedBarriers => "xelower.unoptimised_barriers",
         }
     }
 

@@ -2,7 +2,7 @@
 //! language. A module may be linked from several, so an answer comes from the first dialect that has one.
 
 use crate::{
-    ir::{Builder, Context, Function, Module, Type, Value},
+    ir::{Builder, Context, Function, Module, Slot, Type, Value},
     target::mangling::demangle,
 };
 
@@ -10,7 +10,11 @@ pub mod c;
 pub mod machine;
 pub mod rust;
 
-pub use self::rust::{HOW_TO_EXPORT, HOW_TO_KEEP_BARRIERS};
+pub use self::rust::HOW_TO_EXPORT;
+
+/// rustc copies calls in its own passes too, which `-Cno-prepopulate-passes` does not turn off.
+pub const HOW_TO_KEEP_BARRIERS: &str =
+    "keep the optimiser from copying it, with `-Copt-level=0` for rustc or `-fconvergent-functions` for clang";
 
 const DIALECTS: &[Dialect] = &[rust::DIALECT, c::DIALECT];
 
@@ -31,6 +35,8 @@ pub struct Dialect {
     bounded_recursion: &'static [(&'static str, u64)],
     /// How `!llvm.ident` starts, if this front end puts `!invariant.load` on the loads from vtables and on no others.
     marks_vtable_loads: Option<&'static str>,
+    /// Whether these definitions show that the front end, and all after it, left them unoptimised.
+    are_unoptimised: fn(&[Function<'_>]) -> bool,
     routines: &'static [Routine],
     /// Whether the function of this name manages the heap.
     allocates: fn(&str) -> bool,
@@ -47,6 +53,7 @@ impl Dialect {
         library_sources: &[],
         bounded_recursion: &[],
         marks_vtable_loads: None,
+        are_unoptimised: |functions| functions.iter().all(|it| it.has_attribute(Slot::Function, "optnone")),
         routines: &[],
         allocates: |_| false,
         hint_for_undefined: |_| None,
@@ -99,12 +106,19 @@ pub fn recursion_depth(name: &str) -> Option<u64> {
 
 /// Whether every `!invariant.load` in the module is a load from a vtable.
 pub fn marks_vtable_loads(module: Module<'_>) -> bool {
-    let marks = |producer: &Value<'_>| {
-        let name = producer.metadata_operands().first().and_then(|name| (*name)?.metadata_string()).unwrap_or_default();
-        DIALECTS.iter().filter_map(|dialect| dialect.marks_vtable_loads).any(|start| name.starts_with(start))
-    };
+    is_all_from(module, |name| DIALECTS.iter().filter_map(|it| it.marks_vtable_loads).any(|it| name.starts_with(it)))
+}
+
+/// Whether `!llvm.ident` names only front ends that `is_wanted` accepts.
+fn is_all_from(module: Module<'_>, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let name_of = |producer: &Value<'_>| producer.metadata_operands().first().and_then(|it| (*it)?.metadata_string());
     let producers = module.named_metadata("llvm.ident");
-    !producers.is_empty() && producers.iter().all(marks)
+    !producers.is_empty() && producers.iter().all(|producer| is_wanted(&name_of(producer).unwrap_or_default()))
+}
+
+/// Whether these definitions show that no optimiser has run on them.
+pub fn are_unoptimised(functions: &[Function<'_>]) -> bool {
+    DIALECTS.iter().any(|dialect| (dialect.are_unoptimised)(functions))
 }
 
 /// The routine that a declaration stands for, by its name and its type.

@@ -3,7 +3,7 @@
 use super::{Dialect, Meaning, Position, Routine};
 use crate::{
     analysis::literals::{bytes_of, text_at},
-    ir::{Builder, Context, Function, IntPredicate, Slot, Space, Type, Value},
+    ir::{Builder, Context, Function, IntPredicate, Opcode, Slot, Space, Type, Value},
     target::mangling::demangle,
 };
 
@@ -17,6 +17,7 @@ pub const DIALECT: Dialect = Dialect {
     // The sorts nest twice the logarithm of the length.
     bounded_recursion: &[("core::slice::sort::", 64)],
     marks_vtable_loads: Some("rustc"),
+    are_unoptimised,
     // `bytes.contains(&b' ')`, `text.split(',')` and `text.chars().count()` end in loops that only `core` defines.
     routines: &[
         Routine::new(
@@ -33,7 +34,6 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 pub const HOW_TO_EXPORT: &str = "in Rust, make the function `#[no_mangle] pub`";
-pub const HOW_TO_KEEP_BARRIERS: &str = "which `-Cno-prepopulate-passes` keeps rustc from doing";
 
 /// Where `core::panic::Location` has its line, after the file's address and length.
 pub const LOCATION_LINE_OFFSET: u64 = 16;
@@ -48,6 +48,23 @@ fn is_stop(function: Function<'_>) -> bool {
     let path = name.split('<').next().unwrap_or_default();
     let only_fails = ["panic", "fail", "_overflow", "alloc_error", "handle_error"].iter().any(|it| path.contains(it));
     name.ends_with("rust_begin_unwind") || (is_standard && (function.is_declaration() || only_fails))
+}
+
+/// rustc writes `noundef` at every opt-level but 0. LLVM's passes, if they run later, promote the stack slots and mark
+/// the tail calls.
+fn are_unoptimised(functions: &[Function<'_>]) -> bool {
+    let instructions = || functions.iter().flat_map(|function| function.instructions());
+    let shows_optimiser = |call: Value<'_>| {
+        let mut slots = (0..call.argument_count()).map(Slot::Parameter).chain([Slot::Return]);
+        call.is_tail_call() || slots.any(|slot| call.has_attribute(slot, "noundef"))
+    };
+    let could_be_promoted = |slot: Value<'_>| {
+        slot.is(Opcode::Alloca)
+            && slot.uses().iter().all(|it| it.user.address_index() == Some(it.index) && !it.user.is_volatile())
+    };
+    functions.first().is_some_and(|function| super::is_all_from(function.module(), |name| name.starts_with("rustc")))
+        && !instructions().filter(|it| it.is_call_site()).any(shows_optimiser)
+        && instructions().any(could_be_promoted)
 }
 
 fn hint_for_undefined(symbol: &str) -> Option<&'static str> {

@@ -16,6 +16,8 @@ pub const PIPELINE: &[Group] = &[
             "Note whether the module is host code"),
         stage("xe-retarget-unwinding", retarget::unwinding::run,
             "Drop the code that cleans up after a panic"),
+        stage("xe-retarget-noalias", retarget::shared_noalias::run,
+            "Warn of a noalias parameter that is written and shared across a barrier"),
         // Before any of LLVM's passes can move a barrier.
         stage("xe-retarget-convergence", retarget::convergence::run,
             "Make barriers and their callers convergent"),
@@ -71,6 +73,8 @@ pub const PIPELINE: &[Group] = &[
             "Turn the stack slots of unoptimised code into values"),
         stage("xe-infer-address-spaces", infer_spaces::run,
             "Narrow generic pointers, across calls and memory"),
+        stage("xe-check-spin-locks", check_spin_locks::run,
+            "Warn of a spin lock that is released after its loop"),
         stage("xe-lower-atomics", lower_atomics::run,
             "Turn each atomic into a message, a loop or a lock"),
     ]),

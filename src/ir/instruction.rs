@@ -135,8 +135,12 @@ impl<'ir> Value<'ir> {
         ffi!(LLVMGetMDKindIDInContext(self.ty().context().raw(), kind.as_ptr().cast(), kind.len() as u32))
     }
 
+    pub fn metadata(self, kind: &str) -> Option<Self> {
+        self.is_instruction().then(|| Self::maybe(ffi!(LLVMGetMetadata(self.raw(), self.metadata_kind(kind)))))?
+    }
+
     pub fn has_metadata(self, kind: &str) -> bool {
-        self.is_instruction() && !ffi!(LLVMGetMetadata(self.raw(), self.metadata_kind(kind))).is_null()
+        self.metadata(kind).is_some()
     }
 
     /// Attaches an empty metadata node of this kind.
@@ -297,9 +301,13 @@ impl<'ir> Value<'ir> {
         self.is_call_site() && ffi!(xe_is_must_tail(self.raw()))
     }
 
+    pub fn is_tail_call(self) -> bool {
+        self.is(Opcode::Call) && ffi!(LLVMIsTailCall(self.raw())) != 0
+    }
+
     /// Drops `tail` and `musttail`, which promise that the callee does not touch the caller's stack.
     pub fn drop_tail_marker(self) {
-        if self.is(Opcode::Call) && ffi!(LLVMIsTailCall(self.raw())) != 0 {
+        if self.is_tail_call() {
             ffi!(LLVMSetTailCall(self.raw(), 0));
         }
     }

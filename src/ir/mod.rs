@@ -61,6 +61,7 @@ mod reader;
 mod rmw;
 mod shim;
 mod space;
+mod transforms;
 mod types;
 mod value;
 

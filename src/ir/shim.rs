@@ -57,6 +57,17 @@ unsafe extern "C" {
 
     pub fn xe_split_block(before: LLVMValueRef, name: *const c_char, move_head: bool) -> LLVMBasicBlockRef;
     pub fn xe_end_block_at(instruction: LLVMValueRef);
+    pub fn xe_use_stand_ins(
+        value: LLVMValueRef,
+        blocks: *mut LLVMBasicBlockRef,
+        stand_ins: *mut LLVMValueRef,
+        count: usize,
+    );
+    pub fn xe_inline_call(
+        call: LLVMValueRef,
+        on_new_call: extern "C" fn(*mut c_void, LLVMValueRef),
+        context: *mut c_void,
+    ) -> bool;
     pub fn xe_remove_incoming(phi: LLVMValueRef, index: c_uint);
     pub fn xe_set_incoming_block(phi: LLVMValueRef, index: c_uint, block: LLVMBasicBlockRef);
 

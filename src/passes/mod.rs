@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod check_launchable;
+pub mod check_spin_locks;
 pub mod conventions;
 pub mod drop_byval;
 pub mod expand_builtins;

@@ -18,6 +18,8 @@ pub(crate) struct Capabilities {
     pub global_double_add: bool,
     /// Compare-exchange on 64 bits of local memory. No device has any other 64-bit atomic there.
     pub local_cmpxchg_64: bool,
+    /// A fence that reaches the host. IGC writes its message for older devices too, which do not have it.
+    pub system_fence: bool,
     /// The most bytes that a kernel's arguments may take together.
     pub argument_bytes: u64,
     /// The local memory of one work-group.
@@ -37,6 +39,7 @@ const GEN9: Capabilities = Capabilities {
     local_float_add: false,
     global_double_add: false,
     local_cmpxchg_64: false,
+    system_fence: false,
     argument_bytes: 2048,
     local_bytes: 64 << 10,
     work_group_size: 256,
@@ -44,8 +47,14 @@ const GEN9: Capabilities = Capabilities {
 };
 const GEN11: Capabilities = Capabilities { fp64: false, ..GEN9 };
 const XE_LP: Capabilities = Capabilities { atomics_16: true, work_group_size: 512, ..GEN11 };
-const XE_HPG: Capabilities =
-    Capabilities { emulates_fp64: true, half_min_max: true, global_float_add: true, work_group_size: 1024, ..XE_LP };
+const XE_HPG: Capabilities = Capabilities {
+    emulates_fp64: true,
+    half_min_max: true,
+    global_float_add: true,
+    system_fence: true,
+    work_group_size: 1024,
+    ..XE_LP
+};
 const XE_LPG: Capabilities = Capabilities { fp64: true, emulates_fp64: false, ..XE_HPG };
 const XE_HPC: Capabilities = Capabilities {
     global_double_add: true,

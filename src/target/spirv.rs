@@ -68,7 +68,7 @@ pub fn ordering_of(semantics: u64) -> Ordering {
     named.fold(Ordering::Relaxed, |all, (order, _)| all.union(*order))
 }
 
-/// Intel's compilers fence no wider than the device, and the wider scope is optional in OpenCL.
+/// Intel's compilers read the widest scope as the device, and it is optional in OpenCL.
 fn scope_operand<'ir>(builder: &Builder<'ir>, scope: Scope) -> Value<'ir> {
     builder.int(32, if scope == Scope::System { Scope::Device } else { scope } as u32)
 }

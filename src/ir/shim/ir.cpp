@@ -17,6 +17,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LowerInvoke.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 #if LLVM_VERSION_MAJOR >= 17
 #include "llvm/IR/AttributeMask.h"
 #endif
@@ -207,6 +208,25 @@ LLVMBasicBlockRef xe_split_block(LLVMValueRef before, const char *name, bool mov
 }
 
 void xe_end_block_at(LLVMValueRef instruction) { changeToUnreachable(unwrap<Instruction>(instruction)); }
+
+void xe_use_stand_ins(LLVMValueRef value, LLVMBasicBlockRef *blocks, LLVMValueRef *standIns, size_t count) {
+  Instruction *definition = unwrap<Instruction>(value);
+  SSAUpdater updater;
+  updater.Initialize(definition->getType(), definition->getName());
+  updater.AddAvailableValue(definition->getParent(), definition);
+  for (size_t index = 0; index < count; ++index)
+    updater.AddAvailableValue(unwrap(blocks[index]), unwrap(standIns[index]));
+  for (Use *use : to_vector(make_pointer_range(definition->uses())))
+    updater.RewriteUseAfterInsertions(*use);
+}
+
+bool xe_inline_call(LLVMValueRef call, void (*onNewCall)(void *, LLVMValueRef), void *context) {
+  InlineFunctionInfo info;
+  bool inlined = InlineFunction(*unwrap<CallBase>(call), info, /*MergeAttributes=*/true).isSuccess();
+  for (CallBase *newCall : info.InlinedCallSites)
+    onNewCall(context, wrap(newCall));
+  return inlined;
+}
 
 void xe_remove_incoming(LLVMValueRef phi, unsigned index) { unwrap<PHINode>(phi)->removeIncomingValue(index, false); }
 

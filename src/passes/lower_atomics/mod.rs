@@ -8,7 +8,7 @@
 //! ```llvm
 //! %old = atomicrmw fadd ptr addrspace(3) %p, float %v release
 //! ; becomes, in outline,
-//! call void @__spirv_MemoryBarrier(device, release | local | global)
+//! call void @__spirv_MemoryBarrier(work-group, release | local)
 //! loop:
 //!   %guess = phi i32 [ %first_guess, %entry ], [ %seen, %loop ]
 //!   %seen = call i32 @__builtin_IB_atomic_cmpxchg_local_i32(%p, %guess, bits of (%guess + %v))
@@ -17,12 +17,14 @@
 
 mod arithmetic;
 mod emit;
+mod fences;
 mod strategy;
 #[cfg(test)]
 mod table;
 
 use self::{
     emit::{Atomic, Emitter},
+    fences::Fences,
     strategy::{Access, Request, Strategy, Target, choose},
 };
 use crate::{
@@ -30,19 +32,16 @@ use crate::{
     ir::{Builder, Module, Opcode, Ordering, RmwOp, Space, TypeKind, Value},
     report::AtomicExplanation,
     session::Session,
-    target::{
-        scope::Scope,
-        spirv::{self, Memories},
-    },
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let target = Target { device: session.options.capabilities(), portable: session.options.portable };
     let atomics: Vec<_> = module.instructions().filter_map(|it| Some((it, it.ordering()?))).collect();
+    let fences = Fences::new(module, &atomics, target);
     for (instruction, order) in atomics {
         let builder = Builder::before(instruction);
         if instruction.is(Opcode::Fence) {
-            fence(&builder, instruction, order);
+            fences.build(&builder, instruction, order);
             instruction.erase();
             continue;
         }
@@ -51,7 +50,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
                 if session.options.explain {
                     session.atomics.push(explain(instruction, &atomic, target));
                 }
-                lower(&builder, instruction, order, &atomic, target);
+                lower(&Emitter { builder: &builder, target }, &fences, instruction, order, &atomic);
             }
             Err((message, help)) => session.error(instruction, message, help),
         }
@@ -98,16 +97,23 @@ fn read<'ir>(instruction: Value<'ir>, session: &Session<'_>) -> Result<Atomic<'i
     }
 }
 
-fn lower<'ir>(builder: &Builder<'ir>, instruction: Value<'ir>, order: Ordering, atomic: &Atomic<'ir>, target: Target) {
+fn lower<'ir>(
+    emitter: &Emitter<'_, 'ir>,
+    fences: &Fences,
+    instruction: Value<'ir>,
+    order: Ordering,
+    atomic: &Atomic<'ir>,
+) {
+    let builder = emitter.builder;
     // No other work-item writes private or constant memory, so nothing synchronises through them.
     let is_shared = ![Space::PRIVATE, Space::CONSTANT].contains(&atomic.request.space);
     let half = |one_way| if order == Ordering::SeqCst { order } else { one_way };
     if is_shared && order.releases() {
-        fence(builder, instruction, half(Ordering::Release));
+        fences.build(builder, instruction, half(Ordering::Release));
     }
-    let old = Emitter { builder, target }.atomic(atomic);
+    let old = emitter.atomic(atomic);
     if is_shared && order.acquires() {
-        fence(builder, instruction, half(Ordering::Acquire));
+        fences.build(builder, instruction, half(Ordering::Acquire));
     }
 
     match (atomic.request.access, old) {
@@ -125,15 +131,6 @@ fn lower<'ir>(builder: &Builder<'ir>, instruction: Value<'ir>, order: Ordering, 
         }
         (Access::Store, _) | (_, None) => instruction.erase(),
         (_, Some(old)) => instruction.replace_with(old),
-    }
-}
-
-/// Builds the fence that `source`, an atomic or a fence, asks for.
-fn fence(builder: &Builder<'_>, source: Value<'_>, order: Ordering) {
-    // A work-item has no signal handlers, so it never needs a fence against itself.
-    let scope = Scope::from_llvm(&source.sync_scope());
-    if scope != Scope::WorkItem {
-        spirv::fence(builder, spirv::semantics(order, Memories::marked_on(source)), scope);
     }
 }
 

@@ -1,22 +1,23 @@
 //! Tells optimisers what a host's front end did not know: that barriers, and what calls them, are `convergent`.
 
 use crate::{
-    analysis::{
-        call_graph::is_indirect_call,
-        collectives::{Waiting, collectives},
-        notes::Note,
-    },
-    ir::{Module, Slot, Value},
+    analysis::{call_graph::is_indirect_call, collectives::Waiting, notes::Note},
+    dialect,
+    ir::{Function, Module, Slot, Value},
     session::Session,
 };
 
 pub fn run(module: Module<'_>, _: &mut Session<'_>) {
-    if collectives(module).iter().all(|builtin| builtin.has_attribute(Slot::Function, "convergent")) {
+    let waiting = Waiting::new(module);
+    let functions: Vec<_> = module.functions().into_iter().filter(|&function| waiting.includes(function)).collect();
+    if functions.iter().all(|&function| is_protected(function)) {
         return;
     }
     Note::UnprotectedBarriers.add_to(module);
-    let waiting = Waiting::new(module);
-    for function in module.functions().into_iter().filter(|&function| waiting.includes(function)) {
+    if dialect::are_unoptimised(&Vec::from_iter(functions.iter().copied().filter(|it| !it.is_declaration()))) {
+        Note::UnoptimisedBarriers.add_to(module);
+    }
+    for function in functions {
         mark(*function);
         for instruction in function.instructions() {
             if waiting.at(instruction) || is_indirect_call(instruction) {
@@ -25,6 +26,12 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
             instruction.drop_metadata("noalias");
         }
     }
+}
+
+/// Whether an optimiser knew not to copy the calls of this function. A barrier's attribute says nothing of its callers.
+fn is_protected(function: Function<'_>) -> bool {
+    let is_convergent = |holder: Value<'_>| holder.has_attribute(Slot::Function, "convergent");
+    is_convergent(*function) || (!function.is_declaration() && function.calls().into_iter().all(is_convergent))
 }
 
 fn mark(holder: Value<'_>) {

@@ -17,4 +17,5 @@ pub mod propagate_stops;
 pub mod recursion;
 pub mod rejoin;
 pub mod relative_tables;
+pub mod shared_noalias;
 pub mod unwinding;

@@ -6,6 +6,8 @@ use std::fmt;
 use crate::ir::{Context, RmwOp, Space, Type};
 
 pub const ATOMIC_PREFIX: &str = "__builtin_IB_atomic";
+/// `void (i1 also_images)`
+pub const SYSTEM_FENCE: &str = "__builtin_IB_system_memfence";
 pub const LOCAL_LOCK: &str = "__builtin_IB_get_local_lock";
 pub const GLOBAL_LOCK: &str = "__builtin_IB_get_global_lock";
 pub const GET_IMAGE: &str = "__builtin_IB_get_image";

@@ -2,11 +2,18 @@
 
 use std::process::ExitCode;
 
-use xelower_harness::{differential::Campaign, generators, script::run_jobs};
+use xelower_harness::{
+    barriers,
+    differential::{Campaign, Language},
+    generators,
+    script::run_jobs,
+};
 
 fn main() -> ExitCode {
     run_jobs(&[
         ("csmith", |xelower| Campaign::job(xelower, &generators::CSMITH)),
         ("rust", |xelower| Campaign::job(xelower, &generators::RUST)),
+        ("barriers-c", |xelower| barriers::job(xelower, Language::C)),
+        ("barriers-rust", |xelower| barriers::job(xelower, Language::Rust)),
     ])
 }

@@ -68,7 +68,7 @@ fn define(call: &Call) -> Result<String> {
         "get_local_id_z" => local_id(2),
         "eu_thread_pause" => ("void", "ret void".to_owned()),
         // The strongest fence there is, and a barrier that orders no memory.
-        "memoryfence" => void("_Z21__spirv_MemoryBarrierii(i32 1, i32 784)"),
+        "memoryfence" | "system_memfence" => void("_Z21__spirv_MemoryBarrierii(i32 1, i32 784)"),
         "threadgroupbarrier" => void("_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 0)"),
         _ => return define_atomic(name, &call.args),
     };

@@ -25,6 +25,7 @@
 //! # }
 //! ```
 
+pub mod barriers;
 pub mod checks;
 pub mod corpus;
 pub mod differential;

@@ -40,7 +40,24 @@ impl Workload {
     }
 }
 
-pub const WORKLOADS: [Workload; 10] = [
+pub const WORKLOADS: [Workload; 11] = [
+    Workload {
+        pass: "xe-retarget-convergence,xe-retarget-barriers",
+        evidence: Evidence::Adds("joined"),
+        declarations: "declare void @_Z7barrierj(i32)",
+        helper: "",
+        step: "%ticket$ = atomicrmw add ptr addrspace(1) %g, i32 %in monotonic
+            %odd$ = trunc i32 %ticket$ to i1
+            br i1 %odd$, label %left$, label %right$
+            left$:
+              call void @_Z7barrierj(i32 1)
+              br label %met$
+            right$:
+              call void @_Z7barrierj(i32 1)
+              br label %met$
+            met$:
+              %out = phi i32 [ %in, %left$ ], [ %ticket$, %right$ ]",
+    },
     Workload {
         pass: "xe-retarget",
         evidence: Evidence::Adds("addrspace(4)"),

@@ -30,6 +30,20 @@ size_t _Z15get_global_sizej(unsigned axis) { return axis ? 1 : work_items; }
 size_t _Z14get_num_groupsj(unsigned axis) { return axis ? 1 : work_items / group_size; }
 void _Z7barrierj(unsigned flags) { swapcontext(&items[item].context, &scheduler); }
 
+// The last work-item to arrive puts the sum aside, and all have read it before the next one is complete.
+unsigned _Z21work_group_reduce_addj(unsigned value) {
+  static unsigned running, arrived, sum;
+  running += value;
+  if (++arrived == group_size)
+    sum = running, running = arrived = 0;
+  _Z7barrierj(0);
+  return sum;
+}
+
+// Each work-item is a sub-group of its own.
+unsigned _Z18get_sub_group_sizev(void) { return 1; }
+unsigned _Z20sub_group_reduce_addj(unsigned value) { return value; }
+
 // Rust's panics are linked to this.
 void end_work_item(void) {
   items[item].has_ended = 1;
