@@ -55,7 +55,7 @@ pub use crate::{
     ir::with_raw_module,
     options::Options,
     report::{Argument, ArgumentKind, AtomicExplanation, DeviceReport, Field, Kernel, PanicSite, Report},
-    target::{device::Device, genisa, igc::IgcVersion},
+    target::{device::Device, features::SpirvVersion, genisa, igc::IgcVersion},
 };
 
 /// Reads and links `inputs`, runs the whole pipeline, and writes the result, as the command does.

@@ -6,6 +6,7 @@ use wildmatch::WildMatch;
 
 use crate::target::{
     device::{ANY_DEVICE, Capabilities, Device},
+    features::SpirvVersion,
     igc::IgcVersion,
 };
 
@@ -52,6 +53,8 @@ pub struct Options {
     pub recursion_stack: Option<u32>,
     /// Record the strategy of each atomic in [`Report::atomics`](crate::Report::atomics).
     pub explain: bool,
+    /// The version of SPIR-V to write. `None` means the one that the triple names, or else 1.4.
+    pub spirv_version: Option<SpirvVersion>,
     /// Whether the module is known never to meet LLVM's SPIR-V back end, whose workarounds can then be skipped.
     pub(crate) bypasses_back_end: bool,
 }
@@ -70,6 +73,12 @@ impl Options {
     /// The device that is meant, if one is.
     pub(crate) fn target(&self) -> Option<Device> {
         self.device.or((!self.portable).then_some(Device::Dg2))
+    }
+
+    /// Whether a release of IGC from before version 2 may build the module.
+    pub(crate) fn may_meet_igc_1(&self) -> bool {
+        let is_possible = self.igc.is_some() || self.target().is_none_or(Device::is_older_than_xe2);
+        is_possible && self.igc_releases().start.0[0] < 2
     }
 
     /// How messages name the target.
@@ -233,6 +242,11 @@ pub(crate) const SETTINGS: &[Setting] = &[
         name: "igc",
         help: "The IGC version to work around the faults of [default: that of ocloc for a .bin, else every known one]",
         kind: SettingKind::Value("VERSION", |options, text| text.parse().map(|version| options.igc = Some(version))),
+    },
+    Setting {
+        name: "spirv-version",
+        help: "The version of SPIR-V to write; Debian 12's driver advertises 1.2 [default: the triple's, or 1.4]",
+        kind: SettingKind::Value("1.N", |options, text| text.parse().map(|it| options.spirv_version = Some(it))),
     },
     Setting {
         name: "explain",

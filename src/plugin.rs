@@ -12,7 +12,7 @@ use crate::{
         plan::{self, Plan},
         watcher::Unwatched,
     },
-    emit::is_device_triple,
+    emit::{is_device_triple, spirv_in_place},
     ir::{Module, with_raw_module},
     options::Options,
     session::Session,
@@ -22,6 +22,8 @@ use crate::{
 const PIPELINE_NAME: &str = "xelower";
 /// Holds pass parameters for `clang -fpass-plugin`, which has no way to give any.
 const OPTIONS_VARIABLE: &str = "XELOWER_OPTIONS";
+/// Names a file for xelower's own SPIR-V.
+const SPIRV_PARAMETER: &str = "spirv=";
 
 /// LLVM's `PassPluginLibraryInfo`, which the shim fills in: four words, and one more from LLVM 22.
 #[repr(C)]
@@ -95,7 +97,7 @@ unsafe extern "C" fn owns(text: *const u8, length: usize) -> bool {
 unsafe extern "C" fn run(module: LLVMModuleRef, text: *const u8, length: usize) {
     // SAFETY: the shim passes the bytes of a `std::string`.
     let request = unsafe { request_text(text, length) };
-    let lower = |module: &inkwell::module::Module<'_>| contain_panics(|| lower(Module::from_inkwell(module), &request));
+    let lower = |module: &inkwell::module::Module<'_>| contain_panics(|| lower(module, &request));
     // SAFETY: the pass manager lends the module to this pass alone.
     let diagnostics = unsafe { with_raw_module(module, lower) }.unwrap_or_else(|error| error.diagnostics);
 
@@ -109,19 +111,40 @@ unsafe extern "C" fn run(module: LLVMModuleRef, text: *const u8, length: usize) 
 }
 
 /// Runs what the host asked for, and gives the diagnostics.
-fn lower(module: Module<'_>, request: &str) -> Result<Vec<Diagnostic>, Error> {
-    let parse = |parameters: &str| parameters.parse::<Options>().map_err(Diagnostic::error);
-    let (name, parameters) = split(request);
-    let options = match name {
+fn lower(host_module: &inkwell::module::Module<'_>, request: &str) -> Result<Vec<Diagnostic>, Error> {
+    let (module, (name, parameters)) = (Module::from_inkwell(host_module), split(request));
+    let parameters = match name {
         // The end of clang's pipeline. The module is one unit of a program that is linked later.
         "" if !is_device_triple(&module.triple()) => return Ok(Vec::new()),
-        "" => parse(&format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()))?,
-        _ => parse(parameters)?,
+        "" => format!("export=*;import=*;{}", std::env::var(OPTIONS_VARIABLE).unwrap_or_default()),
+        _ => parameters.to_owned(),
     };
+    let (outputs, parameters): (Vec<_>, Vec<_>) =
+        parameters.split(';').partition(|it| it.trim().starts_with(SPIRV_PARAMETER));
+    let options: Options = parameters.join(";").parse().map_err(Diagnostic::error)?;
     let plan =
         if matches!(name, "" | PIPELINE_NAME) { Plan::whole_pipeline() } else { Plan::named(&[name], &options)? };
+    if let Some(output) = outputs.last() {
+        write_spirv(host_module, &plan, &options, &output.trim()[SPIRV_PARAMETER.len()..])?;
+    }
     let mut session = Session::new(&options);
     plan.run(module, &mut session, &Unwatched)?;
     session.atomics.iter().for_each(|atomic| eprintln!("{atomic}"));
     Ok(session.diagnostics)
+}
+
+/// Writes what the command would. That takes a copy, since the host's module goes on to LLVM's back end.
+fn write_spirv(module: &inkwell::module::Module<'_>, plan: &Plan, options: &Options, path: &str) -> Result<(), Error> {
+    // inkwell's `clone` panics on an invalid module.
+    Module::from_inkwell(module)
+        .verify()
+        .map_err(|problems| Diagnostic::error(format!("the module is not valid LLVM IR: {problems}")))?;
+    let (copy, options) = (module.clone(), &Options { bypasses_back_end: true, ..options.clone() });
+    plan.lower(Module::from_inkwell(&copy), options, &Unwatched)?;
+    let written = spirv_in_place(Module::from_inkwell(&copy), options)?;
+    std::fs::write(path, written.bytes).map_err(|cause| {
+        Diagnostic::error(format!("cannot write `{path}`: {cause}"))
+            .help("name a file in a directory that exists")
+            .into()
+    })
 }

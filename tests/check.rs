@@ -1,8 +1,6 @@
 //! `xe-check` against the real tools: it refuses what they get wrong, and nothing that they get right.
 
-use std::collections::BTreeSet;
-
-use xelower_harness::{Result, Tool, Xelower, clang, corpus, ocloc, stock_spirv};
+use xelower_harness::{Result, Xelower, clang, corpus, ocloc, overloads, stock_spirv};
 
 const ALONE: &[&str] = &["--passes", "xe-check"];
 
@@ -69,26 +67,12 @@ fn the_barrier_warning_comes_when_igc_writes_no_fence() -> Result<()> {
 
 #[test]
 fn every_overload_in_clangs_header_is_known() -> Result<()> {
-    let mut symbols = BTreeSet::new();
-    for version in ["-cl-std=CL2.0", "-cl-std=CL3.0"] {
-        let dump = Tool::new("clang-22")
-            .args(["-x", "cl", version, "-target", "spirv64", "-cl-no-stdinc", "-include", "opencl-c.h"])
-            .args(["-fsyntax-only", "-Xclang", "-ast-dump=json", "-"])
-            .run()?
-            .text();
-        let mangled = dump.split("\"mangledName\": \"_Z").skip(1).filter_map(|rest| rest.split('"').next());
-        symbols.extend(mangled.filter(|name| !name.contains("amd_") && !name.contains("arm_")).map(str::to_owned));
+    let all = overloads::all()?;
+    assert!(all.len() > 10_000, "only {} builtins were found", all.len());
+    for module in overloads::callers(&all)? {
+        let output = xelower().check(module, &[ALONE, &["--device", "bmg"]].concat())?;
+        assert!(output.status.success(), "{output:.2000}");
     }
-    assert!(symbols.len() > 10_000, "only {} builtins were found", symbols.len());
-
-    let declarations: String =
-        symbols.iter().map(|name| format!("declare spir_func void @_Z{name}(ptr addrspace(2))\n")).collect();
-    let calls: String =
-        symbols.iter().map(|name| format!("call spir_func void @_Z{name}(ptr addrspace(2) null)\n")).collect();
-    let messages = xelower().errors(module(&declarations, "", &calls), ALONE)?;
-    let unexpected: Vec<_> =
-        messages.lines().filter(|line| line.starts_with("error") && !line.contains("IGC leaves")).collect();
-    assert_eq!(unexpected, [""; 0]);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The plugin in `clang` and in the wrong `opt`. `llvm-tests/` runs it in the right one.
 
-use xelower_harness::{Launch, Program, Result, Tool, clang, stock_spirv};
+use xelower_harness::{Launch, Program, Result, Scratch, Tool, Xelower, clang, stock_spirv};
 
 /// Cargo builds the plugin beside the test executables.
 fn plugin() -> Result<String> {
@@ -60,5 +60,25 @@ fn opt_exits_with_1_on_a_bad_request_or_the_wrong_version() -> Result<()> {
         let output = Tool::new(opt).args(["-load-pass-plugin", &plugin()?, "-passes", passes, "-S"]).output()?;
         assert!(output.status.code() == Some(1) && output.stderr.contains(cause), "{output}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_parameter_writes_the_spirv_that_the_command_does() -> Result<()> {
+    let (scratch, module) = (Scratch::new(), clang(COUNT, &[])?);
+    let path = scratch.path("count.spv");
+    let opt = |path: &str| {
+        let passes = format!("-passes=xelower<portable;spirv={path}>");
+        Tool::new("opt-22").args(["-load-pass-plugin", &plugin()?, &passes, "-disable-output"]).stdin(&module).output()
+    };
+    assert!(opt(&path.display().to_string())?.status.success());
+    assert!(std::fs::read(&path)? == Xelower::new(env!("CARGO_BIN_EXE_xelower")).spirv(&module, &["--portable"])?);
+    let output = opt(&path.join("nowhere").display().to_string())?;
+    assert!(output.status.code() == Some(1) && output.stderr.contains("cannot write"), "{output}");
+
+    std::fs::remove_file(&path)?;
+    clang_with_plugin(COUNT)?.env("XELOWER_OPTIONS", format!("portable;spirv={}", path.display())).run()?;
+    let launch = Launch::new("count").buffer(&[0i32]).global_size([64]);
+    assert_eq!(Program::build(&std::fs::read(path)?)?.run(&launch)?.buffer::<i32>(0), [192]);
     Ok(())
 }

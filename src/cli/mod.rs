@@ -1,6 +1,6 @@
 //! The `xelower` command.
 //!
-//! LLVM's reader and back end crash or hang on some input, so the command is two processes. The parent reads the
+//! LLVM's reader crashes or hangs on some input, so the command is two processes. The parent reads the
 //! inputs, and writes the results once all has gone well. In between it runs itself again as a worker, which does
 //! all that touches LLVM, and turns the worker's death into a message.
 

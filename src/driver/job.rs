@@ -108,20 +108,26 @@ impl Job<'_> {
     }
 
     fn finish(&self, module: &Module<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
-        let mut report = self.plan.lower(ir::Module::from_inkwell(module), self.options, self.watcher)?;
+        let module = ir::Module::from_inkwell(module);
+        // A check of the whole pipeline runs the writer too, so that it gives the same errors.
+        let format = self.format.or(self.plan.is_whole_pipeline().then_some(Format::Spirv));
+        let bypasses_back_end = matches!(format, Some(Format::Spirv | Format::GpuBinary));
+        let mut report =
+            self.plan.lower(module, &Options { bypasses_back_end, ..self.options.clone() }, self.watcher)?;
         warnings.append(&mut report.warnings);
-        let bytes = self.format.map_or(Ok(Vec::new()), |format| self.write(module, format))?;
-        Ok(Compiled { bytes, report })
+        let bytes = format.map_or(Ok(Vec::new()), |format| self.write(module, format, &mut report))?;
+        Ok(Compiled { bytes: if self.format.is_some() { bytes } else { Vec::new() }, report })
     }
 
-    fn write(&self, module: &Module<'_>, format: Format) -> Result<Vec<u8>, Error> {
-        let handle = ir::Module::from_inkwell(module);
-        self.watcher.begin(Activity::Writing(handle));
-        let bytes = timed(self.watcher, "emit", || match format {
-            Format::Bitcode => Ok(handle.to_bitcode()),
-            Format::Text => Ok(handle.to_text().into_bytes()),
-            Format::Spirv | Format::GpuBinary => emit::spirv_in_place(module),
-        })?;
-        Ok(bytes)
+    fn write(&self, module: ir::Module<'_>, format: Format, report: &mut Report) -> Result<Vec<u8>, Error> {
+        self.watcher.begin(Activity::Writing(module));
+        timed(self.watcher, "emit", || match format {
+            Format::Bitcode => Ok(module.to_bitcode()),
+            Format::Text => Ok(module.to_text().into_bytes()),
+            Format::Spirv | Format::GpuBinary => emit::spirv_in_place(module, self.options).map(|written| {
+                report.extensions = written.extensions;
+                written.bytes
+            }),
+        })
     }
 }

@@ -28,7 +28,7 @@ pub fn reading_time(bytes: usize) -> Duration {
     LEAST_TIME + Duration::from_micros(bytes as u64)
 }
 
-/// The time for one pass, or for the back end, on a module with this many instructions.
+/// The time for one pass, or for writing, on a module with this many instructions.
 #[cfg(feature = "cli")]
 pub fn compiling_time(instructions: usize) -> Duration {
     LEAST_TIME.max(Duration::from_millis(5 * instructions as u64))

@@ -93,6 +93,10 @@ impl Plan {
         self.0.iter().any(|step| step.stage.name == name || step.ends == Some(name))
     }
 
+    pub fn is_whole_pipeline(&self) -> bool {
+        self.0.iter().map(|step| step.stage.name).eq(stages().map(|stage| stage.name))
+    }
+
     /// Whether it opens as the pipeline does, by dropping what no kernel or export reaches.
     pub fn prunes_first(&self) -> bool {
         self.0.iter().map(|step| step.stage.name).take(2).eq(stages().map(|stage| stage.name).take(2))

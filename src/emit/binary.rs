@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{contents, contents::Contents, fail_on, ocloc::Ocloc, words::Spirv};
+use super::{contents, contents::Contents, fail_on, ocloc::Ocloc, words};
 use crate::{
     diagnostic::{Diagnostic, Error, Severity},
     options::Options,
@@ -32,8 +32,7 @@ pub fn gpu_binary_within(spirv: &[u8], device: Device, time_limit: Duration) -> 
 
 /// Builds the module that `report` describes, and adds to that what each kernel costs.
 pub(crate) fn build(ocloc: &Ocloc<'_>, spirv: &[u8], report: &mut Report) -> Result<Vec<u8>, Error> {
-    let kernels =
-        Spirv::parse(spirv).ok_or_else(|| Diagnostic::error("the input for ocloc is not SPIR-V"))?.entry_points();
+    let kernels = words::entry_points(spirv).ok_or_else(|| Diagnostic::error("the input for ocloc is not SPIR-V"))?;
     if kernels.is_empty() {
         let help = "mark a function `spir_kernel`, or name it with --kernel; write a library as SPIR-V";
         return Err(Diagnostic::error("the module has no kernel to put in a GPU binary").help(help).into());

@@ -1,75 +1,77 @@
-//! The output stage: SPIR-V through LLVM's back end, and a GPU binary through Intel's `ocloc`.
-//!
-//! Both tools can lose a kernel and still report success, so what they write is checked.
+//! The output stage: SPIR-V from xelower's own writer, and a GPU binary through Intel's `ocloc`.
 
 pub(crate) mod binary;
 mod contents;
 pub(crate) mod ocloc;
+mod spirv;
 mod words;
 
 use inkwell::module::Module;
 
 pub use self::binary::{gpu_binary, gpu_binary_within};
-use self::words::Spirv;
+use self::spirv::Written;
 use crate::{
     diagnostic::{Diagnostic, Error},
-    ir, report,
+    ir,
+    options::Options,
+    passes::{expand_builtins, legalize},
+    session::Session,
+    target::{
+        builtins::{self, Builtin, Operation, Special},
+        features::SpirvVersion,
+    },
 };
 
-/// Compiles a module that [`lower`](crate::lower) accepted to SPIR-V. The module is left as it was.
+/// Writes a module that [`lower`](crate::lower) accepted as SPIR-V. The module is left as it was.
 ///
-/// The version is 1.4, unless the triple names one, as `spirv64v1.2` does. Debug info is not carried over.
-/// Calls from several threads are safe, but take turns, because LLVM's back end has static state.
+/// The version is 1.4, unless the triple names one, as `spirv64v1.2` does and as [`Options::spirv_version`] makes it.
+/// Of debug info, the source lines are kept. Calls from several threads run in parallel.
 ///
 /// # Errors
-/// The module is not for `spir64` or `spirv64`, or the back end reports an error or loses a kernel. On IR that
-/// `lower` has not accepted, the back end may also abort the process, which a library cannot prevent.
+/// The module is not for `spir64` or `spirv64`, or holds something that SPIR-V cannot express.
 pub fn spirv(module: &Module<'_>) -> Result<Vec<u8>, Error> {
     // inkwell's `clone` panics on an invalid module.
     let invalid = |problems: String| Diagnostic::error(format!("the module is not valid LLVM IR: {}", problems.trim()));
     ir::Module::from_inkwell(module).verify().map_err(invalid)?;
-    spirv_in_place(&module.clone())
+    Ok(spirv_in_place(ir::Module::from_inkwell(&module.clone()), &Options::default())?.bytes)
 }
 
-/// As [`spirv`] for a valid module, which is of no use afterwards.
-pub(crate) fn spirv_in_place(module: &Module<'_>) -> Result<Vec<u8>, Error> {
-    let handle = ir::Module::from_inkwell(module);
-    let triple = handle.triple();
-    handle.set_triple(&back_end_triple(&triple).ok_or_else(|| wrong_target(&triple))?);
-    // The back end crashes on some debug info, and writes none of it without an extension.
-    handle.strip_debug_info();
-    let kernels: Vec<_> = handle.kernels().iter().map(|kernel| kernel.name()).collect();
-    let extensions = report::extensions(handle);
+/// As [`spirv`] for a valid module. One that has not been through the whole pipeline may change.
+pub(crate) fn spirv_in_place(module: ir::Module<'_>, options: &Options) -> Result<Written, Error> {
+    let triple = module.triple();
+    let version = SpirvVersion::of_triple(&triple).ok_or_else(|| wrong_target(&triple))?;
+    let mut session = Session::new(options);
+    expand_what_is_left(module, &mut session);
+    let faults = match spirv::write(module, options.spirv_version.unwrap_or(version).minor()) {
+        Ok(written) if !session.has_errors() => return Ok(written),
+        outcome => outcome.err().unwrap_or_default(),
+    };
+    faults.into_iter().for_each(|fault| session.error(fault.at, fault.obstacle.cause, fault.obstacle.remedy));
+    session.finish_pass(module);
+    Err(Error { diagnostics: session.diagnostics })
+}
 
-    let spirv = ir::compile_to_spirv(module, &extensions).map_err(|cause| {
-        Diagnostic::error(format!("LLVM's SPIR-V back end refused the module: {cause}"))
-            .help("if the whole pipeline ran, xelower should have caught this; please report it with the input")
-    })?;
-
-    let mut spirv = Spirv::parse(&spirv).ok_or_else(|| Diagnostic::error("LLVM's back end wrote malformed SPIR-V"))?;
-    spirv.spell_out_zeros();
-
-    let entry_points: ir::Set<_> = spirv.entry_points().into_iter().collect();
-    let lost = kernels.iter().filter(|&name| !entry_points.contains(name)).map(|name| {
-        Diagnostic::error(format!("LLVM's SPIR-V back end made no entry point for kernel `{name}`"))
-            .help("give the kernel a plain name and external linkage")
-    });
-    fail_on(lost)?;
-    Ok(spirv.to_bytes())
+/// Takes apart the builtins and intrinsics of ordinary OpenCL C, in a module that only some passes have seen.
+fn expand_what_is_left(module: ir::Module<'_>, session: &mut Session<'_>) {
+    let (mut has_atomics, mut has_intrinsics) = (false, false);
+    for function in module.declarations().into_iter().filter(|function| function.is_used()) {
+        match builtins::resolve(function) {
+            Some(Ok(Builtin { operation: Operation::Special(Special::Atomic), .. })) => has_atomics = true,
+            None => has_intrinsics |= function.is_intrinsic(),
+            Some(_) => {}
+        }
+    }
+    if has_atomics {
+        expand_builtins::run(module, session);
+    }
+    if has_intrinsics {
+        legalize::intrinsics::run(module, session);
+    }
 }
 
 /// Whether a triple is `spir64` or `spirv64`, with any version and vendor.
 pub(crate) fn is_device_triple(triple: &str) -> bool {
-    back_end_triple(triple).is_some()
-}
-
-/// The triple to compile for: the module's SPIR-V version, without a vendor or system that would change the rules.
-fn back_end_triple(triple: &str) -> Option<String> {
-    let minor_version = match triple.split('-').next()? {
-        "spir64" | "spirv64" => 4,
-        other => other.strip_prefix("spirv64v1.")?.parse().ok().filter(|&minor: &u8| minor <= 6)?,
-    };
-    Some(format!("spirv64v1.{minor_version}-unknown-unknown"))
+    SpirvVersion::of_triple(triple).is_some()
 }
 
 fn wrong_target(triple: &str) -> Diagnostic {

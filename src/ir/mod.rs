@@ -43,12 +43,13 @@ macro_rules! handle {
     };
 }
 
+mod annotations;
 mod attributes;
-mod backend;
 mod block;
 mod builder;
 mod constants;
 mod control_flow;
+mod errors;
 mod function;
 mod global;
 mod instruction;
@@ -69,8 +70,8 @@ use std::ffi::{CStr, CString, c_char};
 
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 
+pub use annotations::{Flags, SourceLine};
 pub use attributes::Slot;
-pub use backend::compile_to_spirv;
 pub use block::Block;
 pub use builder::Builder;
 pub use function::{CallingConvention, Function};

@@ -5,7 +5,6 @@ use std::{ffi::CStr, ptr::null_mut};
 use inkwell::llvm_sys::{
     analysis::{LLVMVerifierFailureAction, LLVMVerifyModule},
     core::*,
-    debuginfo::LLVMStripModuleDebugInfo,
     error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage},
     prelude::*,
     target::*,
@@ -145,10 +144,6 @@ impl<'ir> Module<'ir> {
 
     pub fn erase_named_metadata(self, name: &str) {
         ffi!(xe_erase_named_metadata(self.0, c_string(name).as_ptr()));
-    }
-
-    pub fn strip_debug_info(self) {
-        ffi!(LLVMStripModuleDebugInfo(self.0));
     }
 
     // Layout

@@ -14,7 +14,7 @@ use inkwell::{
     module::Module as OwnedModule,
 };
 
-use super::{Function, Module, Value, backend::take_buffer, take_message};
+use super::{Function, Module, Value, take_message};
 
 // SAFETY: each declaration repeats the signature of its definition in `shim/reader.cpp`.
 unsafe extern "C" {
@@ -101,7 +101,12 @@ impl<'ir> Module<'ir> {
 
     /// The module as bitcode.
     pub fn to_bitcode(self) -> Vec<u8> {
-        take_buffer(ffi!(LLVMWriteBitcodeToMemoryBuffer(self.raw()))).expect("LLVM gave no buffer")
+        let buffer = ffi!(LLVMWriteBitcodeToMemoryBuffer(self.raw()));
+        let (start, length) = (ffi!(LLVMGetBufferStart(buffer)), ffi!(LLVMGetBufferSize(buffer)));
+        // SAFETY: the buffer holds that many bytes until it is freed below.
+        let bytes = unsafe { std::slice::from_raw_parts(start.cast::<u8>(), length) }.to_vec();
+        ffi!(LLVMDisposeMemoryBuffer(buffer));
+        bytes
     }
 }
 

@@ -32,6 +32,8 @@ unsafe extern "C" {
     pub fn xe_opcode_name(instruction: LLVMValueRef) -> *const c_char;
     pub fn xe_cast_is_valid(cast: LLVMValueRef, from: LLVMTypeRef, to: LLVMTypeRef) -> bool;
     pub fn xe_copy_flags_and_metadata(to: LLVMValueRef, from: LLVMValueRef);
+    pub fn xe_flags(value: LLVMValueRef) -> c_uint;
+    pub fn xe_forbid_reassociation(instruction: LLVMValueRef);
     pub fn xe_drop_poison_flags(instruction: LLVMValueRef);
     pub fn xe_is_trivially_dead(instruction: LLVMValueRef) -> bool;
     pub fn xe_may_write_memory(instruction: LLVMValueRef) -> bool;

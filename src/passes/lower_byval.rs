@@ -59,7 +59,7 @@ fn needs_copy<'ir>(call: Value<'ir>, index: usize, ty: Type<'ir>, proofs: &mut P
 }
 
 fn is_builtin(function: Function<'_>) -> bool {
-    function.is_intrinsic() || (function.is_declaration() && builtins::provider_of(&function.name()).is_some())
+    function.is_intrinsic() || (function.is_declaration() && builtins::is_known(function))
 }
 
 fn copy<'ir>(call: Value<'ir>, index: usize, ty: Type<'ir>) {

@@ -8,18 +8,11 @@ use crate::{
 
 /// The most members that a constant gets here. An instruction of SPIR-V has at most 65,535 words.
 const MOST_MEMBERS: usize = 8192;
+/// The members that fit such an instruction.
+const LONGEST_ARRAY: u64 = 65_532;
 
 /// Replaces a variable with one of the same bytes, made of plain integers and of addresses in struct fields.
 pub fn as_words<'ir>(layouts: &Layouts<'ir>, global: Global<'ir>) {
-    // In another initialiser the back end counts an offset in elements of this variable, so they must stay bytes.
-    global.drop_dead_constant_users();
-    if global
-        .uses()
-        .iter()
-        .any(|used| used.user.is_constant() && used.user.is(Opcode::Gep) && is_in_initializer(used.user))
-    {
-        return;
-    }
     let words = layouts.words(global.value_type(), global.effective_alignment());
     let new = match global.initializer() {
         None => None,
@@ -30,14 +23,34 @@ pub fn as_words<'ir>(layouts: &Layouts<'ir>, global: Global<'ir>) {
             None => return,
         },
     };
-    let successor = global.successor(new.map_or(words, Value::ty), global.space());
-    new.inspect(|&new| successor.set_initializer(new));
-    global.replace_uses_with(*successor);
-    global.erase_symbol();
+    replace(global, new.map_or(words, Value::ty), new);
 }
 
-fn is_in_initializer(constant: Value<'_>) -> bool {
-    constant.uses().iter().any(|used| !used.user.is_instruction() && !used.user.is_constant_expression())
+/// Replaces a variable with one array of its bytes. False if it holds an address, or is too long for that.
+pub fn as_bytes(global: Global<'_>) -> bool {
+    let (module, ty) = (global.module(), global.value_type());
+    let Some(size) = ty.is_sized().then(|| module.size_of(ty)).filter(|&size| size > 0) else { return false };
+    let bytes = ty.context().int(8).array(size);
+    let new = match global.initializer() {
+        None => None,
+        Some(old) if old.is_undefined() => Some(bytes.undef()),
+        Some(old) if old.is_zero() => Some(bytes.zero()),
+        Some(old) => match (size <= LONGEST_ARRAY).then(|| Image::of(module, old)).flatten() {
+            Some(image) if image.addresses.is_empty() => Some(
+                bytes.constant_aggregate(&Vec::from_iter(image.bytes.iter().map(|&it| bytes.element().constant(it)))),
+            ),
+            _ => return false,
+        },
+    };
+    replace(global, bytes, new);
+    true
+}
+
+fn replace<'ir>(global: Global<'ir>, ty: Type<'ir>, initializer: Option<Value<'ir>>) {
+    let successor = global.successor(ty, global.space());
+    initializer.inspect(|&new| successor.set_initializer(new));
+    global.replace_uses_with(*successor);
+    global.erase_symbol();
 }
 
 /// Whether `test` accepts a part of the initialiser that is neither zero nor undefined. It is also told whether the

@@ -107,6 +107,7 @@ impl Report {
 /// The SPIR-V extensions that the builtins of a module need, sorted.
 pub(crate) fn extensions(module: Module<'_>) -> Vec<String> {
     let called = module.declarations().into_iter().filter(|function| function.is_used());
-    let extensions: BTreeSet<_> = called.filter_map(|function| builtins::extension_of(&function.name())).collect();
+    let extensions: BTreeSet<_> =
+        called.filter_map(|function| builtins::resolve(function)?.ok()).flat_map(|it| it.extensions()).collect();
     extensions.into_iter().map(str::to_owned).collect()
 }

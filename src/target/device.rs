@@ -195,6 +195,12 @@ impl Device {
         [GEN9, GEN11].contains(&self.capabilities())
     }
 
+    pub(crate) fn is_older_than_xe2(self) -> bool {
+        self.is_legacy()
+            || [XE_LP, XE_HPG, XE_LPG].contains(&self.capabilities())
+            || matches!(self, Self::Pvc | Self::PvcVg)
+    }
+
     /// `ocloc`'s own spelling, if `name` is that of a stepping of this device.
     pub(crate) fn stepping(self, name: &str) -> Option<&'static str> {
         self.row().steppings.split_whitespace().find(|own| normalise(own) == normalise(name))

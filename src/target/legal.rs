@@ -1,9 +1,9 @@
-//! What LLVM's SPIR-V back end and IGC take and get right. `xe-legalize` rewrites towards this, and `xe-check`
+//! What SPIR-V has, and IGC takes and gets right. `xe-legalize` rewrites towards this, and `xe-check`
 //! reports what is left. Calls of functions, atomics, address spaces and `double` are for `xe-check` to judge.
 
 use crate::ir::{Opcode, Set, Type, TypeKind, Value};
 
-/// Why something cannot go to the back end, and what the user can do about it.
+/// Why something cannot be written, and what the user can do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
     pub cause: String,
@@ -11,8 +11,12 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
+    pub fn of(cause: impl Into<String>, remedy: &str) -> Self {
+        Self { cause: cause.into(), remedy: remedy.to_owned() }
+    }
+
     fn new(cause: impl Into<String>, remedy: &str) -> Option<Self> {
-        Some(Self { cause: cause.into(), remedy: remedy.to_owned() })
+        Some(Self::of(cause, remedy))
     }
 }
 
@@ -50,7 +54,7 @@ pub fn is_boolean(ty: Type<'_>) -> bool {
     ty.scalar().int_bits() == Some(1)
 }
 
-/// Whether the back end takes this intrinsic, named without `llvm.`, with a result of this type.
+/// Whether SPIR-V has this intrinsic, named without `llvm.`, with a result of this type.
 pub fn is_native_intrinsic(name: &str, result: Type<'_>) -> bool {
     let on_numbers = INTEGER_INTRINSICS.contains(&name) || FLOAT_INTRINSICS.contains(&name);
     (on_numbers && is_number(result) && !is_boolean(result))
@@ -82,7 +86,8 @@ pub fn type_obstacle(ty: Type<'_>) -> Option<Obstacle> {
     None
 }
 
-fn outer_obstacle(ty: Type<'_>) -> Option<Obstacle> {
+/// What is wrong with a type itself, whatever it holds.
+pub fn outer_obstacle(ty: Type<'_>) -> Option<Obstacle> {
     let remedy = match ty.kind() {
         TypeKind::Int(_) if !is_number(ty) => "use an integer of 8, 16, 32 or 64 bits here",
         TypeKind::Vector(_) if !is_number(ty) => "use 2, 3, 4, 8 or 16 lanes of a standard number here",

@@ -31,57 +31,71 @@ pub fn base_name(symbol: &str) -> &str {
     split(symbol).map_or(symbol, |(name, _)| name)
 }
 
-/// What a mangled name says about a parameter that LLVM's type does not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Parameter {
+/// A parameter, as a mangled name spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter<'a> {
     /// The space that it points to, if it is a pointer.
     pub pointer: Option<Space>,
-    /// Whether the integer that it is, holds or points to is unsigned.
+    /// Through how many pointers the leaf is reached.
+    pub depth: u32,
+    /// The lanes of the vector that it is or points to.
+    pub lanes: Option<u32>,
+    pub leaf: Leaf<'a>,
+    /// Whether the leaf is an unsigned integer.
     pub unsigned: bool,
     /// The address space qualifier, which belongs to the next pointer out.
     qualifier: Option<Space>,
 }
 
+/// What is left of a type without its pointers, lanes and qualifiers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaf<'a> {
+    Void,
+    Bool,
+    Int(u32),
+    Float(u32),
+    /// A struct, an enum or an opaque type.
+    Named(&'a str),
+    Ellipsis,
+    Other,
+}
+
+impl<'a> Parameter<'a> {
+    pub const ELLIPSIS: Self = Self::of(Leaf::Ellipsis);
+
+    const fn of(leaf: Leaf<'a>) -> Self {
+        Self { pointer: None, depth: 0, lanes: None, leaf, unsigned: false, qualifier: None }
+    }
+}
+
 /// The parameters of a mangled builtin. `None` if the name is not mangled, or uses more than builtins do.
-pub fn parameters(symbol: &str) -> Option<Vec<Parameter>> {
-    read_parameters(symbol, &mut Vec::new())
-}
-
-/// The structs, enums and opaque types that those parameters name.
-pub fn named_types(symbol: &str) -> Option<Vec<&str>> {
-    let mut names = Vec::new();
-    read_parameters(symbol, &mut names).map(|_| names)
-}
-
-fn read_parameters<'a>(symbol: &'a str, names: &mut Vec<&'a str>) -> Option<Vec<Parameter>> {
+pub fn parameters(symbol: &str) -> Option<Vec<Parameter<'_>>> {
     let (_, mut rest) = split(symbol)?;
     let (mut parameters, mut substitutions) = (Vec::new(), Vec::new());
     while !rest.is_empty() && rest != "v" {
-        parameters.push(take_type(&mut rest, &mut substitutions, names)?);
+        parameters.push(take_type(&mut rest, &mut substitutions)?);
     }
     Some(parameters)
 }
 
 /// A type is a run of prefixes and then a leaf. Each prefix makes a type that later ones may refer back to.
-fn take_type<'a>(
-    rest: &mut &'a str,
-    substitutions: &mut Vec<Parameter>,
-    names: &mut Vec<&'a str>,
-) -> Option<Parameter> {
+fn take_type<'a>(rest: &mut &'a str, substitutions: &mut Vec<Parameter<'a>>) -> Option<Parameter<'a>> {
     enum Prefix {
         Pointer,
         Qualifiers(Option<Space>),
-        VectorOrAtomic,
+        Vector(u32),
+        Atomic,
     }
     let mut prefixes = Vec::new();
     loop {
         if take(rest, "P") || take(rest, "R") {
             prefixes.push(Prefix::Pointer);
         } else if take(rest, "U7_Atomic") {
-            prefixes.push(Prefix::VectorOrAtomic);
+            prefixes.push(Prefix::Atomic);
         } else if take(rest, "Dv") {
-            *rest = rest.split_once('_')?.1;
-            prefixes.push(Prefix::VectorOrAtomic);
+            let (lanes, after) = rest.split_once('_')?;
+            *rest = after;
+            prefixes.push(Prefix::Vector(lanes.parse().ok()?));
         } else if rest.starts_with(['U', 'r', 'V', 'K']) {
             let space =
                 if take(rest, "U") { Some(Space(take_name(rest)?.strip_prefix("AS")?.parse().ok()?)) } else { None };
@@ -92,23 +106,23 @@ fn take_type<'a>(
         }
     }
 
-    let mut parameter = take_leaf(rest, substitutions, names)?;
+    let mut parameter = take_leaf(rest, substitutions)?;
     for prefix in prefixes.into_iter().rev() {
         match prefix {
-            Prefix::Pointer => parameter.pointer = Some(parameter.qualifier.take().unwrap_or(Space::PRIVATE)),
+            Prefix::Pointer => {
+                parameter.pointer = Some(parameter.qualifier.take().unwrap_or(Space::PRIVATE));
+                parameter.depth += 1;
+            }
             Prefix::Qualifiers(space) => parameter.qualifier = space.or(parameter.qualifier),
-            Prefix::VectorOrAtomic => {}
+            Prefix::Vector(lanes) => parameter.lanes = Some(lanes),
+            Prefix::Atomic => {}
         }
         substitutions.push(parameter);
     }
     Some(parameter)
 }
 
-fn take_leaf<'a>(
-    rest: &mut &'a str,
-    substitutions: &mut Vec<Parameter>,
-    names: &mut Vec<&'a str>,
-) -> Option<Parameter> {
+fn take_leaf<'a>(rest: &mut &'a str, substitutions: &mut Vec<Parameter<'a>>) -> Option<Parameter<'a>> {
     if take(rest, "S") {
         let (number, after) = rest.split_once('_')?;
         *rest = after;
@@ -117,16 +131,30 @@ fn take_leaf<'a>(
         return substitutions.get(index).or(substitutions.last()).copied();
     }
     if let Some(name) = take_name(rest) {
-        names.push(name);
-        substitutions.push(Parameter::default());
-        return Some(Parameter::default());
+        substitutions.push(Parameter::of(Leaf::Named(name)));
+        return substitutions.last().copied();
     }
-    if ["Dh", "DF16_", "DF16b"].iter().any(|half| take(rest, half)) {
-        return Some(Parameter::default());
+    if take(rest, "Dh") || take(rest, "DF16_") {
+        return Some(Parameter::of(Leaf::Float(16)));
+    }
+    if take(rest, "DF16b") {
+        return Some(Parameter::of(Leaf::Other));
     }
     let letter = rest.chars().next().filter(char::is_ascii_lowercase)?;
     *rest = &rest[1..];
-    Some(Parameter { unsigned: "bhtjmyo".contains(letter), ..Parameter::default() })
+    let leaf = match letter {
+        'v' => Leaf::Void,
+        'b' => Leaf::Bool,
+        'a' | 'c' | 'h' => Leaf::Int(8),
+        's' | 't' => Leaf::Int(16),
+        'i' | 'j' => Leaf::Int(32),
+        'l' | 'm' | 'x' | 'y' => Leaf::Int(64),
+        'f' => Leaf::Float(32),
+        'd' => Leaf::Float(64),
+        'z' => Leaf::Ellipsis,
+        _ => Leaf::Other,
+    };
+    Some(Parameter { unsigned: "bhtjmyo".contains(letter), ..Parameter::of(leaf) })
 }
 
 fn take(rest: &mut &str, prefix: &str) -> bool {

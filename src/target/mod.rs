@@ -1,7 +1,9 @@
 //! What the device and SPIR-V have, as tables and names. Nothing here depends on where a module came from.
 
 pub mod builtins;
+pub mod decorations;
 pub mod device;
+pub mod features;
 pub mod genisa;
 pub mod igc;
 pub mod legal;

@@ -1,4 +1,4 @@
-//! Calls that LLVM's back end turns into standard SPIR-V instructions: fences, barriers, atomics and space tests.
+//! Calls that stand for standard SPIR-V instructions: fences, barriers, atomics and space tests.
 
 use super::scope::Scope;
 use crate::ir::{Builder, Ordering, RmwOp, Space, Value};
@@ -35,6 +35,10 @@ impl Memories {
             Space::GLOBAL => Self::GLOBAL,
             _ => Self::BOTH,
         }
+    }
+
+    pub fn bits(self) -> u32 {
+        self.0
     }
 
     pub fn with(self, other: Self) -> Self {

@@ -1,4 +1,4 @@
-//! What goes to LLVM's back end, and what is made of its failures.
+//! SPIR-V as the command's output.
 
 use xelower_harness::{Launch, Program, Result, clang, ocloc, spirv_dis};
 
@@ -55,7 +55,7 @@ fn an_extension_is_used_only_when_a_builtin_needs_it() -> Result<()> {
 }
 
 #[test]
-fn the_back_ends_fatal_error_becomes_a_message() {
+fn what_the_pipeline_would_have_split_is_refused() {
     let module = KERNEL.replace("store i32 42,", "store <5 x i128> splat (i128 1),");
-    assert_refused(reading(module).args(RAW_SPIRV), &["writing the module", "LLVM ERROR"]);
+    assert_refused(reading(module).args(RAW_SPIRV), &["no type `<5 x i128>`", "in kernel `answer`"]);
 }

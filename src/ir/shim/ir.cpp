@@ -108,6 +108,18 @@ void xe_copy_flags_and_metadata(LLVMValueRef to, LLVMValueRef from) {
   unwrap<Instruction>(to)->copyMetadata(*unwrap<Instruction>(from));
 }
 
+// The bits of `Flags` in annotations.rs.
+unsigned xe_flags(LLVMValueRef value) {
+  if (auto *integer = dyn_cast<OverflowingBinaryOperator>(unwrap(value)))
+    return integer->hasNoUnsignedWrap() | integer->hasNoSignedWrap() << 1;
+  auto *real = dyn_cast<FPMathOperator>(unwrap(value));
+  FastMathFlags flags = real ? real->getFastMathFlags() : FastMathFlags();
+  return flags.noNaNs() << 2 | flags.noInfs() << 3 | flags.noSignedZeros() << 4 | flags.allowReciprocal() << 5 |
+         flags.allowContract() << 6 | flags.isFast() << 7 | flags.allowReassoc() << 8;
+}
+
+void xe_forbid_reassociation(LLVMValueRef instruction) { unwrap<Instruction>(instruction)->setHasAllowReassoc(false); }
+
 void xe_drop_poison_flags(LLVMValueRef instruction) { unwrap<Instruction>(instruction)->dropPoisonGeneratingFlags(); }
 
 bool xe_is_trivially_dead(LLVMValueRef instruction) {

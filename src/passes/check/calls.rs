@@ -1,12 +1,12 @@
 //! Rules for calls: who is called, how, and whether the device has it.
 
-use super::{Finding, error, warning};
+use super::{Finding, error, refuse, warning};
 use crate::{
     dialect,
-    ir::{Function, Space, Value},
+    ir::{Function, Map, Space, Value},
     options::{Options, matches_any},
     target::{
-        builtins::{self, Provider, is_printf},
+        builtins::{self, Builtin, Refusal, is_printf},
         genisa::{self, builtin::AtomicBuiltin, intrinsic::device_has},
         mangling::{base_name, demangle},
     },
@@ -16,7 +16,10 @@ use crate::{
 const ORDER_BITS: u64 = 0x1e;
 const MEMORY_BITS: u64 = 0x1fc0;
 
-pub fn check(call: Value<'_>, options: &Options) -> Option<Finding> {
+/// What the declarations of a module are, each looked up once.
+pub type Builtins<'ir> = Map<Function<'ir>, Option<Result<Builtin<'ir>, Refusal>>>;
+
+pub fn check<'ir>(call: Value<'ir>, builtins: &mut Builtins<'ir>, options: &Options) -> Option<Finding> {
     let called = call.is_call_site().then(|| call.called_value())?;
     if called.is_inline_asm() {
         return error("the device cannot run inline assembly", "use plain code or an OpenCL builtin in its place");
@@ -41,15 +44,23 @@ pub fn check(call: Value<'_>, options: &Options) -> Option<Finding> {
             "the device cannot trap; IGC would assume that this place is never reached",
             "run `xe-retarget` first, which stops the work-item here, or return in its place",
         ),
-        None if callee.is_declaration() => check_undefined(call, callee, options),
+        Some(name) if !name.starts_with("llvm.spv.") => None,
+        _ if callee.is_declaration() => {
+            let builtin = builtins.entry(callee).or_insert_with(|| builtins::resolve(callee));
+            check_undefined(call, callee, builtin.as_ref(), options)
+        }
         _ => None,
     }
 }
 
-fn check_undefined(call: Value<'_>, callee: Function<'_>, options: &Options) -> Option<Finding> {
+fn check_undefined(
+    call: Value<'_>,
+    callee: Function<'_>,
+    builtin: Option<&Result<Builtin<'_>, Refusal>>,
+    options: &Options,
+) -> Option<Finding> {
     let symbol = callee.name();
     let name = || demangle(&symbol);
-    let provider = builtins::provider_of(&symbol);
     if is_printf(&symbol) {
         call.arguments().first().filter(|format| format.ty().space() != Some(Space::CONSTANT))?;
         return error("the format of `printf` must be in constant memory", "use a literal string, in address space 2");
@@ -59,25 +70,33 @@ fn check_undefined(call: Value<'_>, callee: Function<'_>, options: &Options) -> 
         return error(message, "use an LLVM `fence`, or `__spirv_MemoryBarrier`");
     }
     let is_imported = || matches_any(&options.imports, &symbol);
-    match provider {
-        None if !is_imported() => error(format!("call to undefined function `{}`", name()), how_to_supply(&symbol)),
-        None if callee.signature().is_variadic() => {
-            error(format!("`{}` is variadic, which only `printf` can be", name()), "pass the arguments in an array")
-        }
-        None => None,
-        Some(Provider::Nobody) if !is_imported() => error(
-            format!("IGC leaves the builtin `{}` unresolved when it comes from SPIR-V", name()),
-            "do without it, or pass `--import GLOB` if your driver has it",
+    let not_portable = |problem: &str| {
+        error(format!("`{}` {problem}, so it is not portable", name()), "use a standard builtin, or drop `--portable`")
+    };
+    match builtin {
+        Some(Ok(builtin)) => match builtin.features.iter().find_map(|feature| feature.extension)? {
+            extension if options.portable => not_portable(&format!("needs the extension {extension}")),
+            "SPV_INTEL_subgroup_buffer_prefetch" if options.may_meet_igc_1() && !is_imported() => error(
+                format!("IGC leaves the builtin `{}` unresolved before its version 2", name()),
+                "do without it, or pass `--igc VERSION` if your driver is newer",
+            ),
+            _ => None,
+        },
+        Some(Err(Refusal::OtherOverload(_))) if is_imported() => None,
+        Some(Err(Refusal::OtherOverload(obstacle) | Refusal::Wrong(obstacle))) => refuse(Some(obstacle.clone())),
+        None if symbol.starts_with("llvm.spv.") => error(
+            format!("`{symbol}` is for shaders, and no kernel has it"),
+            "use plain code or an OpenCL builtin in its place",
         ),
-        Some(provider) if options.portable => {
-            let needs = builtins::extension_of(&symbol).map(|extension| format!("needs the extension {extension}"));
-            let problem = needs.or((provider == Provider::Intel).then(|| "is Intel's own".to_owned()))?;
-            error(
-                format!("`{}` {problem}, so it is not portable", name()),
-                "use a standard builtin, or drop `--portable`",
-            )
-        }
-        Some(_) => {
+        None if !builtins::is_igc_import(&symbol) => match is_imported() {
+            false => error(format!("call to undefined function `{}`", name()), how_to_supply(&symbol)),
+            true if callee.signature().is_variadic() => {
+                error(format!("`{}` is variadic, which only `printf` can be", name()), "pass the arguments in an array")
+            }
+            true => None,
+        },
+        None if options.portable => not_portable("is Intel's own"),
+        None => {
             let device = options.capabilities();
             let lacked = AtomicBuiltin::from_name(&symbol).filter(|&builtin| !device_has(builtin, &device));
             let lacked = lacked.map(|builtin| format!("the device has no atomic message for `{builtin}`"));

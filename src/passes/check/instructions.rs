@@ -47,7 +47,7 @@ fn check_alloca<'ir>(alloca: Value<'ir>, loops: &Loops<'ir>) -> Option<Finding> 
         Some(1) if alloca.ty().space() != Some(Space::PRIVATE) => {
             error("an alloca must be in private memory", "allocate in address space 0, or use a global variable")
         }
-        // The back end moves it to the entry, which is right unless a slot outlives its trip.
+        // The writer moves it to the entry, which is right unless a slot outlives its trip.
         Some(1) if !alloca.is_static_alloca() && loops.contains(alloca.block()) && address_is_kept(alloca) => error(
             format!("{DYNAMIC}, so every trip of this loop would get the same slot"),
             "allocate in the entry block",
@@ -75,7 +75,7 @@ fn address_is_kept(pointer: Value<'_>) -> bool {
     false
 }
 
-/// The back end and IGC get only these right: the classic operations on 32 and 64 bits of integer.
+/// LLVM's back end and IGC get only these right: the classic operations on 32 and 64 bits of integer.
 fn check_atomic(atomic: Value<'_>) -> Option<Finding> {
     const RIGHT: &[&str] = &["xchg", "add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"];
     atomic.ordering()?;
@@ -167,7 +167,7 @@ fn check_constant(constant: Value<'_>) -> Option<Finding> {
     let Some(function) = constant.as_function() else {
         return constant.is_constant_expression().then(|| check_spaces(constant))?;
     };
-    // The back end resolves the addresses in OpenCL C's blocks.
+    // A block of OpenCL C holds the address of its code, which is written as null.
     let name = Some(function.name()).filter(|name| !name.contains("_block_invoke"))?;
     error(
         format!("the address of the function `{}` is used, and the device has no function pointers", demangle(&name)),

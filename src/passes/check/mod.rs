@@ -53,7 +53,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
 
     let reachable = Reachable::from_roots(&roots::roots(module, options));
     let (local_memory, largest_slots) = (LocalMemory::of(module), launch::largest_slots(module));
-    let mut constants = instructions::Constants::default();
+    let (mut constants, mut builtins) = (instructions::Constants::default(), calls::Builtins::default());
     for symbol in module.symbols().into_iter().filter(|&symbol| reachable.contains(symbol)) {
         match (symbol.as_function(), symbol.as_global()) {
             (Some(function), _) if function.is_declaration() => {}
@@ -62,7 +62,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
                     report(session, symbol, kernels::check(function, &local_memory, largest_slots[&function], options));
                 }
                 report(session, symbol, functions::check_signature(function));
-                check_body(function, &mut constants, session);
+                check_body(function, &mut constants, &mut builtins, session);
             }
             (_, Some(variable)) => {
                 let in_initializer = || constants.check(variable.initializer()?);
@@ -93,12 +93,17 @@ fn check_target(module: Module<'_>, session: &mut Session<'_>) -> bool {
 }
 
 /// Reports each cause once for a source line, or once for the function if it has no debug info.
-fn check_body<'ir>(function: Function<'ir>, constants: &mut instructions::Constants<'ir>, session: &mut Session<'_>) {
+fn check_body<'ir>(
+    function: Function<'ir>,
+    constants: &mut instructions::Constants<'ir>,
+    builtins: &mut calls::Builtins<'ir>,
+    session: &mut Session<'_>,
+) {
     let options = session.options;
     let loops = Loops::new(function);
     let mut reported = Set::default();
     for instruction in function.instructions() {
-        let finding = (calls::check(instruction, options))
+        let finding = (calls::check(instruction, builtins, options))
             .or_else(|| instructions::check(instruction, &loops, options))
             .or_else(|| instructions::data_operands(instruction).find_map(|operand| constants.check(operand)))
             .or_else(|| calls::check_barrier(instruction));

@@ -1,7 +1,6 @@
 //! Writes, at the entry of a kernel, the addresses that an initialiser cannot hold.
 //!
-//! It can hold only the plain address of a variable that does not lead back to it: SPIR-V cannot express a cycle, and
-//! LLVM's back end gets an offset wrong.
+//! It can hold only the address of a variable that does not lead back to it, since SPIR-V cannot express a cycle.
 
 use crate::{
     analysis::call_graph::cycles,
@@ -40,15 +39,12 @@ impl<'ir> AddressSlot<'ir> {
         slots
     }
 
-    /// The variable, if this is just its address.
+    /// The variable, if this is an address in it that the driver can fill in.
     fn target(self) -> Option<Global<'ir>> {
-        if self.value.is(Opcode::AddrSpaceCast) { self.value.operand(0) } else { self.value }.as_global()
-    }
-
-    /// The back end steps by the first element of a variable, which is right for a string.
-    fn points_into_bytes(self) -> bool {
-        let base = self.value.is(Opcode::Gep).then(|| self.value.operand(0).as_global()).flatten();
-        base.is_some_and(|base| base.value_type().parts().first().and_then(|ty| ty.int_bits()) == Some(8))
+        // LLVM's back end gets an offset wrong unless the variable can become bytes, so one is patched if it can be.
+        let keeps_offset = self.holder.space() != Space::GLOBAL;
+        let is_step = |it: &Value<'ir>| it.is(Opcode::AddrSpaceCast) || (keeps_offset && it.is(Opcode::Gep));
+        std::iter::successors(Some(self.value), |it| is_step(it).then(|| it.operand(0))).last()?.as_global()
     }
 }
 
@@ -73,8 +69,8 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
             session.error(*slot.holder, message, "take the address in the kernel");
         } else if !is_loadable && slot.holder.space() == Space::GLOBAL {
             patches.push(slot);
-        } else if !is_loadable && !slot.points_into_bytes() {
-            let message = "SPIR-V output cannot hold this initialiser: it has an address with an offset, or a cycle";
+        } else if !is_loadable {
+            let message = "SPIR-V output cannot hold this initialiser: it computes with an address, or is on a cycle";
             session.error(*slot.holder, message, "put the variable in global memory, or store an index");
         }
     }

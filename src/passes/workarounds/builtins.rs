@@ -7,7 +7,7 @@ use crate::{
         walk::replace_calls,
     },
     session::Session,
-    target::mangling::{self, base_name},
+    target::mangling::base_name,
 };
 
 /// Marks a query whose result has been corrected.
@@ -59,12 +59,6 @@ fn on_integers<'ir>(symbol: &str, call: Value<'ir>) -> Option<Value<'ir>> {
         // The back end hands the integers to `OpAll` and `OpAny`, which take booleans.
         "all" => Some(test_signs(&Builder::before(call), Opcode::And, argument, ty)),
         "any" => Some(test_signs(&Builder::before(call), Opcode::Or, argument, ty)),
-        // The back end uses the opcodes that change the sign also where it stays.
-        name if name.starts_with("convert_") && name.contains("_sat") => {
-            let unsigned = mangling::parameters(symbol)?.first()?.unsigned;
-            let fits = unsigned == name.starts_with("convert_u") && ty.lanes() == argument.ty().lanes();
-            fits.then(|| saturate(&Builder::before(call), argument, ty, !unsigned))
-        }
         _ => None,
     }
 }
@@ -73,16 +67,4 @@ fn test_signs<'ir>(builder: &Builder<'ir>, combine: Opcode, value: Value<'ir>, t
     let lanes = (0..value.ty().lanes().unwrap_or(1)).map(|lane| lane_of(builder, value, lane));
     let combined = lanes.reduce(|all, lane| builder.binary(combine, all, lane)).expect("a lane");
     builder.resize(bits::is_negative(builder, combined), ty, false)
-}
-
-fn saturate<'ir>(builder: &Builder<'ir>, mut value: Value<'ir>, to: Type<'ir>, signed: bool) -> Value<'ir> {
-    let (from, bits) = (value.ty(), to.scalar().int_bits().unwrap_or(64) - u32::from(signed));
-    if to.primitive_bits() < from.primitive_bits() {
-        let limit = |name, value, limit: i128| builder.call_intrinsic(name, &[from], &[value, from.constant(limit)]);
-        value = match signed {
-            true => limit("llvm.smax", limit("llvm.smin", value, (1 << bits) - 1), -(1 << bits)),
-            false => limit("llvm.umin", value, (1 << bits) - 1),
-        };
-    }
-    builder.resize(value, to, signed)
 }

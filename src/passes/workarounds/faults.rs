@@ -37,7 +37,15 @@ const fn fault(name: &'static str, tool: Tool, stage: &'static str, effect: &'st
 
 #[rustfmt::skip]
 pub const FAULTS: &[Fault] = &[
-    fault("saturating-conversion", Tool::BackEnd, "xe-avoid-builtin-faults",
+    fault("conversion-sign", Tool::BackEnd, "xe-avoid-conversions",
+        "A widening `convert_T` extends by the sign of its result, not by that of its source"),
+    fault("field-address", Tool::BackEnd, "xe-avoid-inner-addresses",
+        "A byte offset in an initialiser becomes the number of a field"),
+    fault("reassociation", Tool::BackEnd, "xe-avoid-reassociation",
+        "`reassoc` is written as `Fast`, which promises that there is no NaN"),
+    fault("group-sync", Tool::BackEnd, "xe-avoid-group-sync",
+        "The barrier of `<gpuintrin.h>` names no memory, and so gets no fence"),
+    fault("saturating-conversion", Tool::BackEnd, "xe-avoid-conversions",
         "`convert_T_sat` between integers of the same sign gets the wrong limits"),
     fault("image-format", Tool::BackEnd, "xe-avoid-builtin-faults",
         "`get_image_channel_order` and `_data_type` give SPIR-V's numbers, not OpenCL's"),

@@ -46,9 +46,17 @@ pub fn stock_spirv(module: impl AsRef<[u8]>) -> Result<Vec<u8>> {
     Ok(spirv)
 }
 
-/// `Err` unless `spirv-val` accepts the module.
+/// `Err` unless `spirv-val` accepts the module: Debian 12's, or today's if the module has a capability that is newer.
 pub fn spirv_val(spirv: &[u8]) -> Result<()> {
-    Tool::new("spirv-val").arg("-").stdin(spirv).run().map(drop)
+    match Tool::new("spirv-val").arg("-").stdin(spirv).run() {
+        Err(error) if format!("{error:#}").contains("Invalid capability operand") => todays_spirv_val(spirv),
+        outcome => outcome.map(drop),
+    }
+}
+
+/// `Err` unless the `spirv-val` of Debian's unstable suite accepts the module.
+pub fn todays_spirv_val(spirv: &[u8]) -> Result<()> {
+    Tool::new(crate::cache::installed("spirv-tools/bin/spirv-val")?).arg("-").stdin(spirv).run().map(drop)
 }
 
 /// SPIR-V as assembly text.

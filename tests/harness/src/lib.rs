@@ -32,6 +32,7 @@ pub mod differential;
 pub mod generators;
 pub mod genisa;
 pub mod oracle;
+pub mod overloads;
 pub mod piglit;
 pub mod script;
 
@@ -51,7 +52,7 @@ mod tool;
 
 pub use anyhow::{Context, Result};
 pub use cache::cache_dir;
-pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv};
+pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv, todays_spirv_val};
 pub use fastrand::Rng;
 pub use igc::{GpuBuild, GpuKernel};
 pub use launch::{Image, Launch, Memory, Results, Sampler};

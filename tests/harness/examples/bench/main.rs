@@ -4,6 +4,7 @@ mod inputs;
 mod instructions;
 mod measure;
 mod scaling;
+mod writer;
 
 use std::process::ExitCode;
 
@@ -15,6 +16,9 @@ use measure::{Cost, within};
 fn main() -> ExitCode {
     run_jobs(&[
         ("hashcat", hashcat_against_llc),
+        ("writing", writer::against_llc),
+        ("table", writer::beside_a_table),
+        ("compiles", writer::many_compiles),
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),
     ])

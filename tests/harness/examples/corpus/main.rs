@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 
 use xelower_harness::corpus::{self, Source};
+use xelower_harness::overloads::{self, Batch};
 use xelower_harness::piglit::Piglit;
 use xelower_harness::script::{parallel_map, run_jobs};
-use xelower_harness::{Result, Xelower, checks, oracle};
+use xelower_harness::{Igc, Program, Result, Route, Xelower, checks, oracle};
 
 /// One with the older atomic messages and no doubles, one with the newer ones and doubles.
 const DEVICES: [&str; 2] = ["dg2", "pvc"];
@@ -15,6 +16,8 @@ fn main() -> ExitCode {
         ("atomic-messages", atomic_messages),
         ("atomic-values", atomic_values),
         ("programs", programs),
+        ("builtins", builtins),
+        ("overloads", every_overload),
         ("oracle", igc_oracle),
         ("generic", generic_accesses),
         ("checker", checker),
@@ -82,6 +85,68 @@ fn programs(xelower: &Xelower) -> Result<bool> {
         }
     }
     Ok(kept.is_some() && !running.is_empty())
+}
+
+fn builtins(xelower: &Xelower) -> Result<bool> {
+    let programs = Piglit::builtins()?;
+    let outcomes = parallel_map(&programs, |program| checks::runs_portable(xelower, program));
+    let mut lost = 0;
+    for (program, error) in
+        programs.iter().zip(&outcomes).filter_map(|(it, outcome)| Some((it, outcome.as_ref().err()?)))
+    {
+        let from_source =
+            Program::from_source(Route::Cpu, &program.source.text, "").and_then(|mut it| program.run_on(&mut it));
+        lost += usize::from(from_source.is_ok());
+        let verdict = if from_source.is_ok() { "FAIL" } else { "fails from its source too:" };
+        println!("{verdict} {}: {:.300}", program.source.name, format!("{error:#}").replace('\n', " "));
+    }
+    let passed = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
+    println!(
+        "{passed} of {} piglit builtin programs pass; {lost} of the others pass from their source",
+        programs.len()
+    );
+    Ok(lost == 0)
+}
+
+/// With `XELOWER_OVERLOADS` set, only those whose names start with one of its words.
+fn every_overload(xelower: &Xelower) -> Result<bool> {
+    let mut all = overloads::all()?;
+    if let Ok(starts) = std::env::var("XELOWER_OVERLOADS") {
+        all.retain(|overload| starts.split_whitespace().any(|start| overload.name.starts_with(start)));
+    }
+    let counts = parallel_map(&Batch::split(&all, 128), |&batch| {
+        let (mut pending, [mut linked, mut lacked, mut compared, mut failed]) = (vec![batch], [0; 4]);
+        while let Some(batch) = pending.pop() {
+            let (count, has_one_name) = (batch.0.len(), batch.0.iter().all(|it| it.name == batch.0[0].name));
+            let outcome = batch.bitcode().and_then(|bitcode| match batch.links(xelower, &bitcode, Igc::New) {
+                Ok(()) => Ok(Some(batch.computes(xelower, &bitcode)?)),
+                // It must still be valid.
+                Err(_) if has_one_name && !batch.links_from_source() => {
+                    xelower.spirv(bitcode, &["--device", "bmg"]).map(|_| None)
+                }
+                Err(error) => Err(error),
+            });
+            match (outcome, batch.halves().filter(|_| !has_one_name)) {
+                (Ok(Some(has_value)), _) => {
+                    (linked, compared) = (linked + count, compared + if has_value { count } else { 0 })
+                }
+                (Ok(None), _) => {
+                    println!("IGC lacks some of {} from the source too", batch.title());
+                    lacked += count;
+                }
+                (Err(_), Some(halves)) => pending.extend(halves),
+                (Err(error), None) => {
+                    println!("FAIL {}: {:.1500}", batch.title(), format!("{error:#}"));
+                    failed += count;
+                }
+            }
+        }
+        [linked, lacked, compared, failed]
+    });
+    let [linked, lacked, compared, failed] = std::array::from_fn(|at| counts.iter().map(|it| it[at]).sum::<usize>());
+    println!("of {} overloads, {} links {linked} and lacks {lacked}; {failed} fail", all.len(), Igc::New);
+    println!("{compared} give the values of the CPU runtime's own compile");
+    Ok(failed == 0)
 }
 
 fn igc_oracle(xelower: &Xelower) -> Result<bool> {
