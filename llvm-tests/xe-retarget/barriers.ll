@@ -12,7 +12,7 @@ target triple = "x86_64-unknown-linux-gnu"
 ; CHECK: define spir_kernel void @k_copied({{.*}}) [[CONVERGENT:#[0-9]+]]
 ; CHECK: joined:
 ; CHECK: call spir_func void @_Z7barrierj(i32 1)
-; CHECK: switch
+; CHECK-NEXT: switch
 ; CHECK-NOT: @_Z7barrierj
 define void @k_copied(ptr noalias %out) {
   %id = call i64 @_Z12get_local_idj(i32 0)

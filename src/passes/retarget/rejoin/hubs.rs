@@ -51,7 +51,10 @@ struct TangleCuts {
 
 /// Where a phase begins.
 struct Start<'ir> {
-    block: Block<'ir>,
+    /// New blocks go before this one.
+    place: Block<'ir>,
+    /// `None` if only the previous hub leads here, whose last block then serves.
+    header: Option<Block<'ir>>,
     /// The cuts that it leads to, each with the cargo of its live values.
     destinations: Vec<(usize, Vec<usize>)>,
     arrivals: Vec<Arrival<'ir>>,
@@ -67,6 +70,8 @@ struct Hubs<'a, 'ir> {
 }
 
 pub fn join<'ir>(function: Function<'ir>, tangles: &[Tangle<'ir>]) {
+    // Before the cuts, whose jumps do not last.
+    let instructions = function.instructions();
     let mut cutter = Cutter::new(function);
     let gates: Vec<_> = tangles.iter().map(|tangle| cutter.gate(tangle.entries.iter().map(|edge| edge.0))).collect();
     let cut_edges = |(tangle, &gate): (&Tangle<'ir>, &usize)| {
@@ -79,7 +84,6 @@ pub fn join<'ir>(function: Function<'ir>, tangles: &[Tangle<'ir>]) {
     // From the end, so that each split of a long block moves little.
     let gate_of: Map<_, _> =
         tangles.iter().zip(&gates).flat_map(|(it, &gate)| it.sites().map(move |site| (site, gate))).collect();
-    let instructions = function.instructions();
     let sites = instructions.iter().rev().filter_map(|site| Some((*site, *gate_of.get(site)?)));
     let cut_of: Map<_, _> = sites.map(|(site, gate)| (site, cutter.cut_after(site, gate))).collect();
     for (tangle, numbers) in tangles.iter().zip(&mut numbers) {
@@ -104,8 +108,10 @@ impl<'ir> Hubs<'_, 'ir> {
         let first = usize::from(numbers.entries.is_empty());
         let last = tangle.phases.len() - usize::from(tangle.restart.is_some());
         let new_start = |phase| {
-            let block = place(phase).insert_before("joined.start");
-            (phase, Start { block, destinations: Vec::new(), arrivals: Vec::new(), repeat: None })
+            let is_loop = tangle.restart == Some(phase) || numbers.repeats.get(phase).is_some_and(|it| !it.is_empty());
+            let header = is_loop.then(|| place(phase).insert_before("joined.start"));
+            let place = header.unwrap_or(place(phase));
+            (phase, Start { place, header, destinations: Vec::new(), arrivals: Vec::new(), repeat: None })
         };
         let mut starts: BTreeMap<_, _> = (first..=last).map(new_start).collect();
         for &cut in &numbers.entries {
@@ -152,13 +158,17 @@ impl<'ir> Hubs<'_, 'ir> {
             }
         }
 
-        let before = starts[&next].block;
+        let before = starts[&next].place;
         let joined = before.insert_before("joined");
         self.builder.use_location_of(calls[0]);
         let mut parcel = self.gather(joined, &arrivals, |_| true);
         if !repeats.is_empty() {
             let (wait, start) = (before.insert_before("joined.wait"), starts.get_mut(&own).expect("a start"));
-            self.builder.branch(parcel[&self.cargoes[&Cargo::IsRepeat]], start.block, wait);
+            self.builder.branch(
+                parcel[&self.cargoes[&Cargo::IsRepeat]],
+                start.header.expect("a header to repeat at"),
+                wait,
+            );
             start.repeat = Some((joined, parcel.clone()));
             self.builder.move_to_end(wait);
         }
@@ -217,15 +227,20 @@ impl<'ir> Hubs<'_, 'ir> {
         let cargoes = start.destinations.iter().flat_map(|(_, cargoes)| cargoes.iter().copied());
         let needed: BTreeSet<_> = cargoes.chain([destination]).collect();
         let is_needed = |cargo| needed.contains(&cargo);
-        let parcel = match start.repeat {
+        let parcel = match (start.header, start.repeat) {
             // The repeats are a loop of their own, so that all lanes are through with it before any waits.
-            Some(repeat) => {
-                let round = start.block.insert_before("joined.round");
+            (Some(header), Some(repeat)) => {
+                let round = header.insert_before("joined.round");
                 let arrival = (round, self.gather(round, &start.arrivals, is_needed));
-                self.builder.jump(start.block);
-                self.merge(start.block, &[arrival, repeat], is_needed)
+                self.builder.jump(header);
+                self.merge(header, &[arrival, repeat], is_needed)
             }
-            None => self.gather(start.block, &start.arrivals, is_needed),
+            (Some(header), None) => self.gather(header, &start.arrivals, is_needed),
+            (None, _) => {
+                let (hub, parcel) = start.arrivals.into_iter().next().expect("the previous hub");
+                self.builder.move_to_end(hub);
+                parcel
+            }
         };
         let rests: Vec<_> = start.destinations.iter().map(|&(cut, _)| self.cuts[cut].rest).collect();
         self.switch(parcel[&destination], &rests);

@@ -31,12 +31,15 @@ pub struct Tally {
     pub wrong_on_cpu: usize,
     /// The same for IGC and the simulator.
     pub wrong_on_gpu: usize,
+    /// Modules that the front end or xelower failed on. Their kernels are not counted.
+    pub failed_modules: usize,
 }
 
 impl Tally {
     /// Whether all were right and reducible, and under 2% got a warning.
     pub fn passes(&self) -> bool {
-        self.wrong_on_cpu + self.wrong_on_gpu + self.irreducible == 0 && self.warned * 50 < self.kernels
+        self.wrong_on_cpu + self.wrong_on_gpu + self.irreducible + self.failed_modules == 0
+            && self.warned * 50 < self.kernels
     }
 }
 
@@ -56,7 +59,11 @@ pub fn run(xelower: &Xelower, language: Language, modules: Range<u64>, flags: &[
     let (native, mut tally) = (Native::new()?, Tally::default());
     for number in modules {
         let module = Module::new(language, number);
-        let problems = module.check(xelower, &native, &[&["--kernel", "k*_"], flags].concat(), &mut tally)?;
+        let checked = module.check(xelower, &native, &[&["--kernel", "k*_"], flags].concat(), &mut tally);
+        let problems = checked.unwrap_or_else(|error| {
+            tally.failed_modules += 1;
+            vec![format!("{error:#}")]
+        });
         if !problems.is_empty() {
             let extension = if language == Language::Rust { "rs" } else { "c" };
             let path = cache_dir().join(format!("fuzz/barriers_{number}.{extension}"));
@@ -65,7 +72,7 @@ pub fn run(xelower: &Xelower, language: Language, modules: Range<u64>, flags: &[
             std::fs::write(path.with_extension("input"), bytemuck::cast_slice(&module.input))?;
             problems.iter().for_each(|problem| println!("{} with {}: {problem:.600}", path.display(), module.level));
         }
-        if number % 10 == 9 {
+        if number % 5 == 4 {
             println!("after module {number}: {tally}");
         }
     }
@@ -157,8 +164,9 @@ pub fn irreducible_functions(module: &[u8]) -> Result<Vec<String>> {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernels, joined, warned, irreducible, wrong_on_cpu, wrong_on_gpu } = self;
+        let Self { kernels, joined, warned, irreducible, wrong_on_cpu, wrong_on_gpu, failed_modules } = self;
         write!(f, "{kernels} kernels, {joined} joined, {warned} warned of, {irreducible} made irreducible, ")?;
-        write!(f, "{wrong_on_cpu} wrong on the CPU runtime, {wrong_on_gpu} wrong in the simulator")
+        write!(f, "{wrong_on_cpu} wrong on the CPU runtime, {wrong_on_gpu} wrong in the simulator, ")?;
+        write!(f, "{failed_modules} modules failed")
     }
 }
