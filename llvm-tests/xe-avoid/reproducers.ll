@@ -47,3 +47,10 @@
 ; RUN: %lower xe-avoid-mixed-divisions %{of}/mixed-division.ll | FileCheck %s --check-prefix=DIVISION
 ; DIVISION-NOT: srem
 ; DIVISION: urem
+
+; RUN: %lower xe-avoid-returned-lanes %{of}/returned-lane.ll | FileCheck %s --check-prefix=LANE
+; LANE: [[SAME:%.*]] = xor i32 %first,
+; LANE-NEXT: ret i32 [[SAME]]
+
+; RUN: %lower xe-avoid-wrapped-dividends %{of}/wrapped-dividend.ll | FileCheck %s --check-prefix=WRAP --implicit-check-not=urem
+; WRAP-COUNT-4: udiv

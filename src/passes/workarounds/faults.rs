@@ -99,6 +99,8 @@ pub const FAULTS: &[Fault] = &[
         "A stack slot that shares the place of a larger one gets the alignment of that"),
     fault("straddling-access", igc_from([1, 0, 16000]), "xe-avoid-transposed-slots",
         "An access that spans two elements of a private array goes to other bytes"),
+    fault("last-piece", igc_from([1, 0, 16000]), "xe-avoid-transposed-slots",
+        "A private array whose size is no multiple of 4 overlaps the next one"),
     fault("speculated-insert", EVERY_IGC, "xe-avoid-speculated-inserts",
         "`if (n < 4) array[n] = x` writes a register beyond a small private array"),
     fault("loop-exit", EVERY_IGC, "xe-avoid-loop-exits",
@@ -113,6 +115,10 @@ pub const FAULTS: &[Fault] = &[
         "In a signed 16-bit atomic minimum or maximum, idle lanes count as -1 or 0"),
     fault("mixed-division", EVERY_IGC, "xe-avoid-mixed-divisions",
         "A signed and an unsigned division of the same 32-bit operands become one"),
+    fault("wrapped-dividend", igc_from([2, 12, 0]), "xe-avoid-wrapped-dividends",
+        "The quotient and remainder of `x + 1` are derived from those of `x`, even if the sum wraps"),
+    fault("returned-lane", EVERY_IGC, "xe-avoid-returned-lanes",
+        "It crashes on a subroutine that returns a lane of a vector that it has loaded"),
 ];
 
 impl Fault {

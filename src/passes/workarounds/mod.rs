@@ -25,6 +25,7 @@ pub mod parallel_edges;
 pub mod pointees;
 pub mod private_nulls;
 pub mod reassociation;
+pub mod returned_lanes;
 pub mod slot_merging;
 pub mod speculated_inserts;
 pub mod tables;
@@ -34,5 +35,6 @@ pub mod transposed_slots;
 pub mod typed_memory;
 pub mod variable_alignment;
 pub mod wide_alignment;
+pub mod wrapped_dividends;
 
 pub use self::faults::is_needed;

@@ -3,6 +3,9 @@
 //! IGC cuts an array into pieces of one element, or of 4 bytes if that is more, and puts the same piece of all lanes
 //! side by side. Its check that each access stays within a piece overlooks three kinds, which this pass traces back
 //! to their slots.
+//!
+//! IGC also sets aside only the array's size, rounded up to its alignment, so a last piece that is not full reaches
+//! into the next slot. Such an array gets the alignment of a piece.
 
 use crate::{
     analysis::private_arrays::{innermost_element, may_be_private, origins},
@@ -57,6 +60,8 @@ pub fn run<'ir>(module: Module<'ir>, _: &mut Session<'_>) {
             if is_struct { module.alignment_of(element) } else { module.size_of(element) } <= SMALLEST_PIECE;
         if any.contains(&slot) || (has_small_pieces && small.contains(&slot)) || (is_struct && fields.contains(&slot)) {
             keep_in_plain_memory(slot);
+        } else if !module.size_of(slot.element_type()).is_multiple_of(SMALLEST_PIECE) {
+            slot.aligned(slot.alignment().max(SMALLEST_PIECE));
         }
     }
 }
