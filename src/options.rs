@@ -51,6 +51,8 @@ pub struct Options {
     /// The bytes of private memory for the stack of each group of recursive functions. `None` means 16 KiB, or
     /// enough for 32 nested calls if that is more.
     pub recursion_stack: Option<u32>,
+    /// Let the device approximate division and square root, and rewrite float code as if it were exact algebra.
+    pub fast_math: bool,
     /// Record the strategy of each atomic in [`Report::atomics`](crate::Report::atomics).
     pub explain: bool,
     /// The version of SPIR-V to write. `None` means the one that the triple names, or else 1.4.
@@ -232,6 +234,11 @@ pub(crate) const SETTINGS: &[Setting] = &[
             let bytes = text.parse().map_err(|_| format!("`{text}` is not a number of bytes"));
             bytes.map(|bytes| options.recursion_stack = Some(bytes))
         }),
+    },
+    Setting {
+        name: "fast-math",
+        help: "Allow inexact division and square root, and IGC's unsafe rewrites of float code",
+        kind: SettingKind::Switch(|options| &mut options.fast_math),
     },
     Setting {
         name: "bindless-images",

@@ -133,7 +133,11 @@ fn no_pass_uses_another() {
     let between_passes: Vec<_> =
         edges(&modules).into_iter().filter_map(|(from, to)| pass(from).zip(pass(to))).collect();
     assert!(!between_passes.is_empty(), "a pass that is a folder uses its own files");
-    assert_eq!(between_passes.into_iter().filter(|(from, to)| from != to).collect::<Vec<_>>(), []);
+    // The table of faults is no pass.
+    assert_eq!(
+        between_passes.into_iter().filter(|(from, to)| from != to && to[to.len() - 1] != "faults").collect::<Vec<_>>(),
+        []
+    );
 }
 
 #[test]

@@ -134,6 +134,10 @@ pub const PIPELINE: &[Group] = &[
             "Expand division and float conversions above 64 bits"),
         stage("xe-legalize-remainder", legalize::remainder::run,
             "Turn frem into fmod"),
+        stage("xe-avoid-rounded-zeros", workarounds::rounded_zeros::run,
+            "Give floor, ceil and frexp the sign of their operand"),
+        stage("xe-legalize-division", legalize::division::run,
+            "Make float division and square root correctly rounded"),
         stage("xe-legalize-carriers", legalize::split::carriers,
             "Move the floats that the device lacks as integers"),
         stage("xe-legalize-split-constants", legalize::constants::run,
@@ -163,6 +167,9 @@ pub const PIPELINE: &[Group] = &[
         // In that order of the blocks, an operand is folded before its user.
         stage("xe-avoid-folding", workarounds::folding::run,
             "Fold operations on constants"),
+        // What is folded by now needs no shield, and the shields must not be folded away.
+        stage("xe-avoid-float-rewrites", workarounds::floats::run,
+            "Shield float code from IGC's unsafe rewrites"),
         stage("xe-legalize-lanes", legalize::lanes::run,
             "Turn a lane past the end of a vector into poison"),
         stage("xe-avoid-extensions", workarounds::extensions::run,

@@ -22,9 +22,15 @@ impl Flags {
     /// All of the fast-math flags.
     pub const FAST: Self = Self(1 << 7);
     pub const ALLOW_REASSOCIATION: Self = Self(1 << 8);
+    pub const ALLOW_APPROXIMATION: Self = Self(1 << 9);
 
-    pub fn has(self, flag: Self) -> bool {
-        self.0 & flag.0 != 0
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether it has all of these.
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 == flags.0
     }
 }
 

@@ -50,6 +50,7 @@ mod builder;
 mod constants;
 mod control_flow;
 mod errors;
+mod float;
 mod function;
 mod global;
 mod instruction;

@@ -115,7 +115,8 @@ unsigned xe_flags(LLVMValueRef value) {
   auto *real = dyn_cast<FPMathOperator>(unwrap(value));
   FastMathFlags flags = real ? real->getFastMathFlags() : FastMathFlags();
   return flags.noNaNs() << 2 | flags.noInfs() << 3 | flags.noSignedZeros() << 4 | flags.allowReciprocal() << 5 |
-         flags.allowContract() << 6 | flags.isFast() << 7 | flags.allowReassoc() << 8;
+         flags.allowContract() << 6 | flags.isFast() << 7 | flags.allowReassoc() << 8 |
+         flags.approxFunc() << 9;
 }
 
 void xe_forbid_reassociation(LLVMValueRef instruction) { unwrap<Instruction>(instruction)->setHasAllowReassoc(false); }

@@ -9,6 +9,7 @@ pub mod block_order;
 pub mod booleans;
 pub mod constants;
 pub mod decorations;
+pub mod division;
 pub mod freeze;
 pub mod intrinsics;
 pub mod lanes;

@@ -35,6 +35,12 @@ const fn fault(name: &'static str, tool: Tool, stage: &'static str, effect: &'st
     Fault { name, tool, stage, effect }
 }
 
+const fn igc_before(mended: [u32; 3]) -> Tool {
+    Tool::Igc(IgcVersion::FIRST..IgcVersion(mended))
+}
+
+const FLOATS: &str = "xe-avoid-float-rewrites";
+
 #[rustfmt::skip]
 pub const FAULTS: &[Fault] = &[
     fault("conversion-sign", Tool::BackEnd, "xe-avoid-conversions",
@@ -119,6 +125,40 @@ pub const FAULTS: &[Fault] = &[
         "The quotient and remainder of `x + 1` are derived from those of `x`, even if the sum wraps"),
     fault("returned-lane", EVERY_IGC, "xe-avoid-returned-lanes",
         "It crashes on a subroutine that returns a lane of a vector that it has loaded"),
+    fault("rounded-zero", EVERY_IGC, "xe-avoid-rounded-zeros",
+        "`frexp`, and `floor` and `ceil` of a `double`, give +0 for -0"),
+    fault("moved-addend", EVERY_IGC, FLOATS,
+        "`x + C > D` becomes `x > D - C`, so `1 + e > 1` holds for any positive `e`"),
+    fault("subtraction-from-zero", EVERY_IGC, FLOATS,
+        "`0 - x` becomes `-x`, which is -0 for a zero"),
+    fault("conditional-increment", EVERY_IGC, FLOATS,
+        "`x + (c ? 1 : 0)` skips the addition of 0, so -0 stays -0"),
+    fault("chosen-minus-zero", EVERY_IGC, FLOATS,
+        "`a < b ? x : -0` gives +0"),
+    fault("absolute-value", EVERY_IGC, FLOATS,
+        "`x < 0 ? -x : x` becomes `fabs(x)`, which changes -0"),
+    fault("saturation", EVERY_IGC, FLOATS,
+        "A clamp to 0 and 1 becomes the hardware's, which makes 0 of a NaN and of -0"),
+    fault("clamped-conversion", EVERY_IGC, FLOATS,
+        "A clamp to the limits of an integer joins the conversion after it, which makes 0 of a NaN"),
+    fault("dropped-guard", EVERY_IGC, FLOATS,
+        "The tests in `w == 0 ? a : a + w * x` and `t == 1 ? b : (b - a) * t + a` are dropped"),
+    fault("squared-root", EVERY_IGC, FLOATS,
+        "`sqrt(x) * sqrt(x)` becomes `x`"),
+    fault("widened-half", EVERY_IGC, FLOATS,
+        "Arithmetic on floats that were rounded to `half` uses the floats, if its result is widened"),
+    fault("cancelled-division", igc_from([1, 0, 15771]), FLOATS,
+        "`a / b * b` becomes `a`"),
+    fault("equal-floats", igc_from([2, 33, 0]), FLOATS,
+        "After `if (x == y)` with a uniform `y`, `x` is `y`, even if one is -0 and the other +0"),
+    fault("half-round-trip", Tool::Igc(IgcVersion([1, 0, 12663])..IgcVersion([2, 38, 0])), FLOATS,
+        "A `float` that is rounded to `half` and widened again is not rounded"),
+    fault("hardware-minimum", igc_before([2, 39, 0]), FLOATS,
+        "`a < b ? a : b` becomes the hardware's minimum, which gives `a` if `b` is a NaN"),
+    fault("fraction", igc_before([1, 0, 16510]), FLOATS,
+        "`x - floor(x)` becomes the hardware's fraction, which is never 1"),
+    fault("blend", igc_before([1, 0, 13822]), FLOATS,
+        "`x * (1 - t) + y * t` becomes `(y - x) * t + x`"),
 ];
 
 impl Fault {
@@ -131,6 +171,11 @@ impl Fault {
             }
         }
     }
+}
+
+/// Whether a tool that may see the module has the fault of this name.
+pub fn is_present(name: &str, options: &Options) -> bool {
+    FAULTS.iter().find(|fault| fault.name == name).expect("a row of the table").matters(options)
 }
 
 /// Whether a stage has to run. A workaround need not, if its faults are all in tools that will not see the module.

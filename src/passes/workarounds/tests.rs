@@ -8,6 +8,7 @@
 //! | `invalid` | `llc` fails, or `spirv-val` refuses what it wrote |
 //! | `writes TEXT`, `lacks TEXT` | of the disassembled SPIR-V |
 //! | `no-build` | `ocloc` fails, or leaves a call unresolved |
+//! | `needs N NAME` | the GPU's code has fewer than N instructions of that name, and cannot be right without them |
 //! | `wrong A B -> C D` | `k(out)` starts from the words before the arrow, and should leave those after it |
 //!
 //! One work-item runs, unless a line `; WORK-ITEMS: ` gives the size of a group. A line `; DEVICE: ` names another
@@ -64,6 +65,12 @@ impl Reproducer {
                 .build(self.device().name())
                 .and_then(|it| it.expect_kernels(&["k"]))
                 .is_err(),
+            ("needs", text) => {
+                let (count, name) = text.split_once(' ').expect("a number and a name");
+                let build = Ocloc::spirv(spirv).igc(igc).build(self.device().name())?;
+                let assembly = fs::read_to_string(&build.dumps_ending_in(".asm")?[0])?;
+                assembly.split_whitespace().filter(|&word| word == name).count() < count.parse()?
+            }
             ("wrong", values) => {
                 let (before, after) = values.split_once("->").expect("an arrow");
                 let size = [self.header("WORK-ITEMS").map_or(Ok(1), str::parse)?];

@@ -183,6 +183,15 @@ pub fn is_printf(symbol: &str) -> bool {
     matches!(base_name(symbol), "printf" | "__spirv_ocl_printf")
 }
 
+/// The plain name of an LLVM intrinsic, an OpenCL C builtin or its SPIR-V spelling, such as `sqrt`.
+pub fn maths_name(symbol: &str) -> Option<&str> {
+    let name = base_name(symbol);
+    match symbol.strip_prefix("llvm.") {
+        Some(intrinsic) => intrinsic.split('.').next(),
+        None => name.strip_prefix("__spirv_ocl_").or((name != symbol && is_opencl_name(name)).then_some(name)),
+    }
+}
+
 /// Whether OpenCL C has a builtin of this name, before mangling.
 pub fn is_opencl_name(name: &str) -> bool {
     !name.starts_with("__") && !name.starts_with("llvm.") && !rows_named(name).is_empty()

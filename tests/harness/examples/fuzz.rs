@@ -12,6 +12,8 @@ use xelower_harness::{
 fn main() -> ExitCode {
     run_jobs(&[
         ("csmith", |xelower| Campaign::job(xelower, &generators::CSMITH)),
+        ("floats", |xelower| Campaign::job(xelower, &generators::FLOATS)),
+        ("doubles", |xelower| Campaign::job(xelower, &generators::DOUBLES)),
         ("rust", |xelower| Campaign::job(xelower, &generators::RUST)),
         ("barriers-c", |xelower| barriers::job(xelower, Language::C)),
         ("barriers-rust", |xelower| barriers::job(xelower, Language::Rust)),

@@ -40,7 +40,7 @@ impl Workload {
     }
 }
 
-pub const WORKLOADS: [Workload; 11] = [
+pub const WORKLOADS: [Workload; 13] = [
     Workload {
         pass: "xe-retarget-convergence,xe-retarget-barriers",
         evidence: Evidence::Adds("joined"),
@@ -203,5 +203,26 @@ pub const WORKLOADS: [Workload; 11] = [
               ret i32 %x
             }",
         step: "%out = call spir_func i32 @wait$(ptr addrspace(3) %l, i32 %in)",
+    },
+    Workload {
+        pass: "xe-legalize-division",
+        evidence: Evidence::Adds("llvm.fma"),
+        declarations: "",
+        helper: "",
+        step: "%x$ = bitcast i32 %in to float
+            %quotient$ = fdiv float 3.0, %x$
+            %out = bitcast float %quotient$ to i32",
+    },
+    Workload {
+        pass: "xe-avoid-float-rewrites",
+        evidence: Evidence::Adds("get_num_groups"),
+        declarations: "",
+        helper: "",
+        step: "%x$ = load float, ptr addrspace(1) %g
+            %sum$ = fadd float %x$, 1.0
+            %grew$ = fcmp ogt float %sum$, $.5
+            %chosen$ = select i1 %grew$, float %x$, float -0.0
+            store float %chosen$, ptr addrspace(1) %g
+            %out = bitcast float %chosen$ to i32",
     },
 ];

@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::{Generator, Native, Verdict, build, compile, judge, reduce::reduce};
-use crate::{Rng, SIMULATED_DEVICES, Scratch, Xelower, cache_dir};
+use crate::{Rng, Scratch, Xelower, cache_dir};
 
 /// How many programs got each [`Verdict`].
 #[derive(Debug, Default)]
@@ -85,7 +85,7 @@ impl<'a> Campaign<'a> {
         let (generator, mut rng) = (self.generator, Rng::with_seed(number));
         let setting = Setting {
             level: generator.levels[number as usize % generator.levels.len()],
-            device: SIMULATED_DEVICES[rng.usize(..SIMULATED_DEVICES.len())],
+            device: generator.devices[rng.usize(..generator.devices.len())],
             input: (0..generator.shape.words).map(|_| (generator.input)(&mut rng)).collect(),
         };
         let count = if rng.u8(..4) == 0 { 1 } else { generator.most_in_module };

@@ -67,6 +67,8 @@ pub struct Generator {
     pub shape: Shape,
     /// The most programs in a module. Some modules get only one, since IGC decides some things for a whole module.
     pub most_in_module: usize,
+    /// The devices that can run its programs.
+    pub devices: &'static [&'static str],
 }
 
 /// What became of a program.

@@ -15,6 +15,7 @@ pub const CSMITH: Generator = Generator {
     levels: &["-O1", "-O0", "-O2", "-Os", "-O3"],
     shape: Shape { work_items: 1, group_size: 1, words: 8 },
     most_in_module: 10,
+    devices: &crate::SIMULATED_DEVICES,
 };
 
 /// Stands in for csmith's runtime. The checksum goes to `out`.

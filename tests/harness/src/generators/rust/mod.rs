@@ -31,6 +31,7 @@ pub const RUST: Generator = Generator {
     ],
     shape: Shape { work_items: 40, group_size: 20, words: 41 * 8 },
     most_in_module: 8,
+    devices: &crate::SIMULATED_DEVICES,
 };
 
 /// `u` starts the same in all lanes.
