@@ -149,6 +149,8 @@ pub const FAULTS: &[Fault] = &[
         "Arithmetic on floats that were rounded to `half` uses the floats, if its result is widened"),
     fault("cancelled-division", igc_from([1, 0, 15771]), FLOATS,
         "`a / b * b` becomes `a`"),
+    fault("butterfly", igc_from([1, 0, 16511]), FLOATS,
+        "Sums and products over `sub_group_shuffle_xor` become a reduction, which rounds in another order"),
     fault("equal-floats", igc_from([2, 33, 0]), FLOATS,
         "After `if (x == y)` with a uniform `y`, `x` is `y`, even if one is -0 and the other +0"),
     fault("half-round-trip", Tool::Igc(IgcVersion([1, 0, 12663])..IgcVersion([2, 38, 0])), FLOATS,

@@ -3,7 +3,7 @@
 use super::shape::*;
 use crate::{
     ir::{FloatPredicate, Function, Opcode, Value},
-    target::builtins::maths_name,
+    target::{builtins::maths_name, mangling::base_name},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,12 +40,19 @@ pub enum Operation {
     GroupCount,
     /// A size that the kernel's attributes may fix.
     RequiredSize,
+    /// A constant that the host chooses before IGC runs.
+    Specialised,
+    Shuffle,
     /// Anything else that IGC can fold if its operands are constant.
     Pure,
     Unknown,
 }
 
 use Operation::*;
+
+/// How the names end of the builtins that read any lane of the sub-group.
+const SHUFFLES: &[&str] =
+    &["group_shuffle", "group_shuffle_xor", "Shuffle", "ShuffleXor", "ShuffleINTEL", "ShuffleXorINTEL"];
 
 impl Operation {
     /// Of an instruction that is no call.
@@ -74,9 +81,13 @@ impl Operation {
     pub fn of_callee(callee: Function<'_>) -> Self {
         use FloatPredicate::*;
         let symbol = callee.name();
-        let Some(name) = maths_name(&symbol).filter(|_| callee.is_declaration()) else {
-            return if callee.is_declaration() { Unknown } else { Call };
+        let name = match base_name(&symbol) {
+            _ if !callee.is_declaration() => return Call,
+            "__spirv_SpecConstant" => return Specialised,
+            name if SHUFFLES.iter().any(|shuffle| name.ends_with(shuffle)) => return Shuffle,
+            _ => maths_name(&symbol),
         };
+        let Some(name) = name else { return Unknown };
         let parameters = callee.signature().parameters();
         let on_floats = !parameters.is_empty() && parameters.iter().all(|&ty| is_float(ty));
         let address = parameters.iter().position(|ty| ty.is_pointer());
@@ -144,6 +155,8 @@ impl Operation {
             (Convert, &[value]) => convert(instruction, value),
             (Move, _) => moved(instruction, operands),
             (GroupCount, _) => HIDDEN,
+            (Specialised, _) => CONSTANT,
+            (Shuffle, _) => SHUFFLED,
             (RequiredSize, _) => UNKNOWN | FOLDED,
             (Pure, _) if instruction.opcode().is_some_and(Opcode::is_integer_binary) => integer(instruction, operands),
             (Pure, _) if instruction.is(Opcode::Gep) => {

@@ -94,6 +94,7 @@ impl<'ir> Rules<'_, 'ir> {
         if (is_fraction && (may_contract || self.fears("fraction", sum, Flags::ALLOW_REASSOCIATION)))
             || (is_blend && self.fears("blend", sum, Flags::ALLOW_REASSOCIATION))
             || (both.may_be(NARROWED_PRODUCT) && self.fears("widened-half", sum, Flags::ALLOW_CONTRACTION))
+            || (both.may_be(SHUFFLED) && self.fears("butterfly", sum, Flags::ALLOW_REASSOCIATION))
             || self.is_widened(sum, &terms)
         {
             self.disguise(sum);
@@ -114,6 +115,8 @@ impl<'ir> Rules<'_, 'ir> {
         if ((cancels(0) || cancels(1)) && self.fears("cancelled-division", product, Flags::ALLOW_REASSOCIATION))
             || ((factors[0] & factors[1]).may_be(ROOT)
                 && self.fears("squared-root", product, Flags::ALLOW_REASSOCIATION))
+            || ((factors[0] | factors[1]).may_be(SHUFFLED)
+                && self.fears("butterfly", product, Flags::ALLOW_REASSOCIATION))
             || self.is_widened(product, factors)
         {
             self.disguise(product);

@@ -60,6 +60,8 @@ pub const AT_MOST_ONE: Shape = Shape(1 << 23);
 pub const CAPPED: Shape = Shape(1 << 24);
 /// `maxnum(minnum(x, LIMIT), C)`
 pub const CAPPED_FIRST: Shape = Shape(1 << 25);
+/// Taken from another lane of the sub-group.
+pub const SHUFFLED: Shape = Shape(1 << 26);
 
 /// The constants, as one arm of a choice that stays: see [`Shape::as_arm`].
 pub const ANY_ARM: Shape = CONSTANT.as_arm();
