@@ -5,7 +5,7 @@ use xelower::{
     abi::{Abi, Float, Type},
     inkwell::{context::Context, module::Module},
 };
-use xelower_harness::{Launch, Program, Result, spirv_val};
+use xelower_harness::{Launch, Programs, Result, spirv_val};
 
 /// `T same(T x) { return x; }` and `kernel void NAME(T x, T *out) { *out = same(x); }`.
 fn add_round_trip<'ctx>(context: &'ctx Context, module: &Module<'ctx>, abi: Abi, name: &str, ty: &Type) -> Result<()> {
@@ -57,7 +57,7 @@ fn every_class_survives_a_call_and_a_return() -> Result<()> {
         let report = xelower::lower(&module, &Options::portable())?;
         let spirv = xelower::emit::spirv(&module)?;
         spirv_val(&spirv)?;
-        let mut program = Program::build(&spirv)?;
+        let mut program = Programs::of_spirv(&spirv)?;
         for (ty, kernel) in types.iter().zip(&report.kernels) {
             assert_eq!((kernel.args[0].size, kernel.args[0].align), (ty.size(), ty.align()), "{ty:?}");
             let bytes: Vec<_> = (0..ty.size() as u8).map(|index| 0x81 + index).collect();

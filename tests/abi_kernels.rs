@@ -1,7 +1,7 @@
-//! Kernel arguments arrive byte for byte: built by `ocloc`, and run on the CPU runtime from the report alone.
+//! Kernel arguments arrive byte for byte: built by `ocloc`, and run on both routes from the report alone.
 
 use serde_json::json;
-use xelower_harness::{Launch, Memory, Program, Report, Result, Scratch, Tool, Xelower, clang, ocloc};
+use xelower_harness::{Launch, Memory, Program, Programs, Report, Result, Route, Scratch, Tool, Xelower, clang, ocloc};
 
 const HEADER: &str = "target datalayout = \"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512\"
                       target triple = \"spirv64\"\n";
@@ -17,11 +17,12 @@ fn build_for(device: &str, module: &str) -> Result<(Vec<u8>, Report)> {
     Ok((spirv, report))
 }
 
-/// Builds for pvc and dg2, and readies dg2's module to run.
-fn build(module: impl AsRef<str>) -> Result<(Program, Report)> {
-    build_for("pvc", module.as_ref())?;
-    let (spirv, report) = build_for("dg2", module.as_ref())?;
-    Ok((Program::build(&spirv)?, report))
+/// Builds for pvc and dg2, and readies dg2's module to run on the CPU runtime, and pvc's in the simulator.
+fn build(module: impl AsRef<str>) -> Result<(Programs, Report)> {
+    let (for_pvc, _) = build_for("pvc", module.as_ref())?;
+    let (for_dg2, report) = build_for("dg2", module.as_ref())?;
+    let build = |route: Route| Program::on(route, if route == Route::Cpu { &for_dg2 } else { &for_pvc }, "");
+    Ok((Programs::new([Route::Cpu, Route::Gpu("pvc")], build)?, report))
 }
 
 fn pattern(size: usize) -> Vec<u8> {
@@ -52,11 +53,15 @@ fn a_barrier_without_a_fence_is_a_warning_and_still_runs() -> Result<()> {
     assert!(xelower().check(module, &[])?.stderr.contains("warning: this barrier orders no memory"));
     build_for("dg2", module)?;
     build_for("pvc", module)?;
-    let (spirv, report) = xelower().spirv_and_report(module, &["--portable"])?;
-    Program::build(&spirv)?.run(&Launch::new("k").local(4).buffer(&[0u32]).laid_out_by(&report)?).map(drop)
+    // What it reads is undefined, so the routes need not agree.
+    for route in Route::of_this_test() {
+        let (mut program, report) = xelower().program_and_report(module, route, &[])?;
+        program.run(&Launch::new("k").local(4).buffer(&[0u32]).laid_out_by(&report)?)?;
+    }
+    Ok(())
 }
 
-/// Each kernel copies all bytes of its argument out, padding included, and then the argument's address.
+/// Each kernel copies all bytes of its argument out, padding included, and how far its address is from aligned.
 #[test]
 fn byval_arguments_arrive_whole_and_aligned() -> Result<()> {
     let cases = [
@@ -85,7 +90,11 @@ fn byval_arguments_arrive_whole_and_aligned() -> Result<()> {
         format!(
             "define spir_kernel void @k{index}(i8 %first, ptr byval({ty}) align {align} %value, ptr addrspace(1) %out) {{
                %address = ptrtoint ptr %value to i64
-               store volatile i64 %address, ptr addrspace(1) %out
+               %seen = alloca i64
+               store volatile i64 %address, ptr %seen
+               %opaque = load volatile i64, ptr %seen
+               %excess = urem i64 %opaque, {align}
+               store i64 %excess, ptr addrspace(1) %out
                %rest = getelementptr i8, ptr addrspace(1) %out, i64 8
                call void @llvm.memcpy.p1.p0.i64(ptr addrspace(1) %rest, ptr %value, i64 {size}, i1 false)
                ret void
@@ -98,7 +107,7 @@ fn byval_arguments_arrive_whole_and_aligned() -> Result<()> {
         let launch = Launch::new(&kernel.name).value(1u8).bytes(&pattern(size)).buffer(&vec![0u8; 8 + size]);
         let out = program.run(&launch.laid_out_by(&report)?)?.buffer::<u8>(2);
         assert_eq!(out[8..], pattern(size), "{ty}");
-        assert_eq!(usize::from_le_bytes(out[..8].try_into()?) % align, 0, "the address of {ty}");
+        assert_eq!(usize::from_le_bytes(out[..8].try_into()?), 0, "the address of {ty}");
     }
     Ok(())
 }
@@ -229,7 +238,7 @@ fn aggregates_are_returned_and_kernels_are_called() -> Result<()> {
 fn flat_parameters_become_buffers_when_the_pass_runs_alone() -> Result<()> {
     let module = format!("{HEADER}define spir_kernel void @k(ptr %out) {{\n store i32 7, ptr %out\n ret void\n}}");
     let spirv = xelower().spirv(module, &["--passes", "xe-kernel-abi"])?;
-    assert_eq!(Program::build(&spirv)?.run(&Launch::new("k").buffer(&[0u32]))?.buffer::<u32>(0), [7]);
+    assert_eq!(Programs::of_spirv(&spirv)?.run(&Launch::new("k").buffer(&[0u32]))?.buffer::<u32>(0), [7]);
     Ok(())
 }
 
@@ -306,6 +315,6 @@ fn the_example_front_end_writes_a_kernel_that_runs() -> Result<()> {
     let spirv = std::fs::read(path)?;
     ocloc(&spirv, "dg2")?.expect_kernels(&["scale"])?;
     let launch = Launch::new("scale").buffer(&[1.0f32, 2.0]).value([3.0f32, 0.0, 0.0, 0.0, 0.5]).global_size([2]);
-    assert_eq!(Program::build(&spirv)?.run(&launch.laid_out_by(&report)?)?.buffer::<f32>(0), [3.5, 6.5]);
+    assert_eq!(Programs::of_spirv(&spirv)?.run(&launch.laid_out_by(&report)?)?.buffer::<f32>(0), [3.5, 6.5]);
     Ok(())
 }

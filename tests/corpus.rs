@@ -1,6 +1,6 @@
 //! darktable's and hashcat's kernels: large real modules, with images and generic pointers.
 
-use xelower_harness::{Context, Result, Xelower, checks, corpus};
+use xelower_harness::{Context, Igc, Result, Xelower, checks, corpus};
 
 fn xelower() -> Xelower {
     Xelower::new(env!("CARGO_BIN_EXE_xelower"))
@@ -18,8 +18,8 @@ fn inference_leaves_no_generic_access() -> Result<()> {
 
 #[test]
 fn darktable_modules_that_stock_tools_fail_on_build() -> Result<()> {
-    for name in ["basic", "blendop", "liquify"] {
-        checks::builds(&xelower(), &corpus::darktable(name)?, "dg2").context(name)?;
+    for (name, igc) in [("basic", Igc::Old), ("blendop", Igc::Old), ("liquify", Igc::Old), ("liquify", Igc::New)] {
+        checks::builds(&xelower(), &corpus::darktable(name)?, "dg2", igc).context(name)?;
     }
     Ok(())
 }

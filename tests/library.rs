@@ -6,7 +6,7 @@ use xelower::{
     Device, Format, Input, Options, emit,
     inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module},
 };
-use xelower_harness::{Launch, Program, Result, Scratch, Tool, Xelower, clang, opt};
+use xelower_harness::{Launch, Programs, Result, Scratch, Tool, Xelower, clang, opt};
 
 fn parse<'ir>(context: &'ir Context, text: &str) -> Module<'ir> {
     let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "input");
@@ -50,7 +50,7 @@ fn threads_with_a_context_each_get_what_one_thread_gets() -> Result<()> {
         }
     });
     let launch = Launch::new("count").buffer(&[0i32]).global_size([100]);
-    assert_eq!(Program::build(&expected[7])?.run(&launch)?.buffer::<i32>(0), [700]);
+    assert_eq!(Programs::of_spirv(&expected[7])?.run(&launch)?.buffer::<i32>(0), [700]);
     Ok(())
 }
 
@@ -97,7 +97,7 @@ fn compile_links_its_inputs_and_gives_what_the_command_gives() -> Result<()> {
     }
     let compiled = xelower::compile(&inputs, &Options::portable(), Format::Spirv)?;
     let launch = Launch::new(&compiled.report.kernels[0].name).buffer(&[0i32]).global_size([10]);
-    assert_eq!(Program::build(&compiled.bytes)?.run(&launch)?.buffer::<i32>(0), [30]);
+    assert_eq!(Programs::of_spirv(&compiled.bytes)?.run(&launch)?.buffer::<i32>(0), [30]);
     assert!(xelower::compile(&inputs, &Options::new(Device::Pvc), Format::GpuBinary)?.bytes.starts_with(b"\x7FELF"));
     Ok(())
 }

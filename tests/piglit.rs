@@ -1,9 +1,9 @@
 //! A sample of piglit's programs, built for GPUs and executed. `scripts/corpus` takes them all.
 
 use xelower_harness::piglit::Piglit;
-use xelower_harness::{Result, Xelower, checks};
+use xelower_harness::{Context, Igc, Result, Route, Xelower, checks};
 
-const DEVICES: [&str; 2] = ["dg2", "pvc"];
+const BUILDS: [(&str, Igc); 3] = [("dg2", Igc::Old), ("pvc", Igc::Old), ("bmg", Igc::New)];
 
 /// Both memories, both widths, both signs, and each shape of call.
 const ATOMICS: [&str; 6] = [
@@ -32,8 +32,8 @@ fn xelower() -> Xelower {
 #[test]
 fn atomics_get_the_messages_of_intels_route() -> Result<()> {
     for name in ATOMICS {
-        for device in DEVICES {
-            checks::same_atomic_messages(&xelower(), &Piglit::atomic(name)?.source, device)?;
+        for (device, igc) in BUILDS {
+            checks::same_atomic_messages(&xelower(), &Piglit::atomic(name)?.source, device, igc)?;
         }
     }
     Ok(())
@@ -43,9 +43,8 @@ fn atomics_get_the_messages_of_intels_route() -> Result<()> {
 fn atomics_give_their_values_both_ways() -> Result<()> {
     for name in ATOMICS {
         let program = Piglit::atomic(name)?;
-        checks::runs_portable(&xelower(), &program)?;
-        for device in DEVICES {
-            checks::runs_modelled(&xelower(), &program, device)?;
+        for route in [Route::Cpu, Route::Gpu("dg2"), Route::Gpu("bmg")] {
+            checks::runs(&xelower(), &program, route).with_context(|| format!("on {route}"))?;
         }
     }
     Ok(())
@@ -53,7 +52,13 @@ fn atomics_give_their_values_both_ways() -> Result<()> {
 
 #[test]
 fn programs_give_their_values() -> Result<()> {
-    PROGRAMS.iter().try_for_each(|name| checks::runs_portable(&xelower(), &Piglit::program(name)?))
+    for name in PROGRAMS {
+        // The simulator has no images.
+        for route in Route::both(name).into_iter().filter(|&route| route == Route::Cpu || name != "sampler") {
+            checks::runs(&xelower(), &Piglit::program(name)?, route).with_context(|| format!("on {route}"))?;
+        }
+    }
+    Ok(())
 }
 
 #[test]

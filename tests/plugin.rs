@@ -1,6 +1,6 @@
 //! The plugin in `clang` and in the wrong `opt`. `llvm-tests/` runs it in the right one.
 
-use xelower_harness::{Launch, Program, Result, Scratch, Tool, Xelower, clang, stock_spirv};
+use xelower_harness::{Launch, Programs, Result, Scratch, Tool, Xelower, clang, stock_spirv};
 
 /// Cargo builds the plugin beside the test executables.
 fn plugin() -> Result<String> {
@@ -32,7 +32,7 @@ fn clang_takes_options_from_the_environment_and_the_kernel_runs() -> Result<()> 
     for level in ["-O0", "-O2"] {
         let module = clang_with_plugin(COUNT)?.arg(level).env("XELOWER_OPTIONS", "portable").run()?.stdout;
         let launch = Launch::new("count").buffer(&[0i32]).global_size([64]);
-        assert_eq!(Program::build(&stock_spirv(module)?)?.run(&launch)?.buffer::<i32>(0), [192]);
+        assert_eq!(Programs::of_spirv(&stock_spirv(module)?)?.run(&launch)?.buffer::<i32>(0), [192]);
     }
     let output = clang_with_plugin(COUNT)?.env("XELOWER_OPTIONS", "device=z80").output()?;
     assert!(output.status.code() == Some(1) && output.stderr.contains("unknown device `z80`"), "{output}");
@@ -79,6 +79,6 @@ fn a_parameter_writes_the_spirv_that_the_command_does() -> Result<()> {
     std::fs::remove_file(&path)?;
     clang_with_plugin(COUNT)?.env("XELOWER_OPTIONS", format!("portable;spirv={}", path.display())).run()?;
     let launch = Launch::new("count").buffer(&[0i32]).global_size([64]);
-    assert_eq!(Program::build(&std::fs::read(path)?)?.run(&launch)?.buffer::<i32>(0), [192]);
+    assert_eq!(Programs::of_spirv(&std::fs::read(path)?)?.run(&launch)?.buffer::<i32>(0), [192]);
     Ok(())
 }

@@ -1,14 +1,18 @@
 //! The modules of `tests/cases` whose atomics or fences stock tools get wrong.
 
 use half::f16;
-use xelower_harness::{GpuBuild, Launch, Result, ocloc};
+use xelower_harness::{GpuBuild, Launch, Program, Result, Route, ocloc};
 
-use crate::{program, xelower};
+use crate::xelower;
 
-const BOTH_WAYS: [&[&str]; 2] = [&["--portable"], &["--device", "dg2"]];
+const ROUTES: [Route; 3] = [Route::Cpu, Route::Gpu("dg2"), Route::Gpu("bmg")];
 
 fn case(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/cases/{name}.ll", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn program(name: &str, route: Route) -> Result<Program> {
+    xelower().program(case(name), route, &[])
 }
 
 fn build(name: &str, device: &str) -> Result<GpuBuild> {
@@ -19,8 +23,8 @@ fn build(name: &str, device: &str) -> Result<GpuBuild> {
 
 #[test]
 fn a_byte_wraps_and_its_neighbours_stay() -> Result<()> {
-    for flags in BOTH_WAYS {
-        let after = program(case("atomic-i8"), flags)?.run(&Launch::new("k").buffer(&[255u8, 1, 2, 3]))?;
+    for route in ROUTES {
+        let after = program("atomic-i8", route)?.run(&Launch::new("k").buffer(&[255u8, 1, 2, 3]))?;
         assert_eq!(after.buffer::<u8>(0), [0, 1, 2, 3]);
     }
     Ok(())
@@ -28,13 +32,10 @@ fn a_byte_wraps_and_its_neighbours_stay() -> Result<()> {
 
 #[test]
 fn each_work_item_adds_one_to_a_float_and_a_half() -> Result<()> {
-    for flags in BOTH_WAYS {
+    for route in ROUTES {
         let launch = Launch::new("k").buffer(&[0u32]).global_size([1000]);
-        assert_eq!(program(case("atomic-fadd"), flags)?.run(&launch)?.buffer::<f32>(0), [1000.0]);
-        assert_eq!(
-            program(case("atomic-half"), flags)?.run(&launch)?.buffer::<u16>(0),
-            [f16::from_f32(1000.0).to_bits(), 0]
-        );
+        assert_eq!(program("atomic-fadd", route)?.run(&launch)?.buffer::<f32>(0), [1000.0]);
+        assert_eq!(program("atomic-half", route)?.run(&launch)?.buffer::<u16>(0), [f16::from_f32(1000.0).to_bits(), 0]);
     }
     Ok(())
 }
@@ -71,7 +72,7 @@ fn a_wait_loop_reads_on_every_trip() -> Result<()> {
     let (before, after) = code.split_once("lsc_atomic_or").expect("an atomic read");
     let label = before.lines().rev().find_map(|line| line.strip_suffix(':')).expect("a label");
     assert!(after.lines().any(|line| line.contains("goto") && line.contains(label)), "{code}");
-    let after = program(case("spin-wait"), &["--portable"])?.run(&Launch::new("k").buffer(&[5]).buffer(&[0]))?;
+    let after = xelower().programs(case("spin-wait"), &[])?.run(&Launch::new("k").buffer(&[5]).buffer(&[0]))?;
     assert_eq!(after.buffer::<i32>(1), [5]);
     Ok(())
 }

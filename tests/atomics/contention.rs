@@ -2,20 +2,21 @@
 //!
 //! Each reports the value that it saw. If the operation is atomic, those observations chain up: every value but
 //! the first was left by exactly one work-item, and every value but the last was seen by exactly one.
-//! The CPU runtime runs work-groups in parallel, and the items of one group in turn or as vector lanes.
+//! The CPU runtime runs work-groups in parallel, and the items of one group in turn or as vector lanes. The
+//! simulator interleaves hardware threads at random, and runs the lanes of each in lockstep.
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use xelower_harness::{Launch, Program, Result, Rng};
+use xelower_harness::{Launch, Program, Result, Rng, Route};
 
 use crate::{
     HEADER, has_fp64,
     model::{TYPES, Type},
-    program,
+    xelower,
 };
 
-const GROUP_SIZE: usize = 32;
-const ITEMS: usize = 128 * GROUP_SIZE;
+/// Several hardware threads, which contend for local memory.
+const GROUP_SIZE: usize = 64;
 /// The bytes around the cell, which must stay as they are.
 const NEIGHBOURS: u64 = 0xA5C3_96E1_5A3C_691E;
 
@@ -100,8 +101,10 @@ fn operand(ty: Type, operation: &str, rng: &mut Rng) -> u64 {
 }
 
 fn race(program: &mut Program, ty: Type, (space, memory): (&str, &str), index: usize, rng: &mut Rng) -> Result<()> {
+    // Real threads need long runs to collide. Simulated ones collide at once.
+    let items = GROUP_SIZE * if program.simulation().is_some() { 3 } else { 64 };
     let operation = ty.operations()[index];
-    let operands: Vec<_> = (0..ITEMS).map(|_| operand(ty, operation, rng)).collect();
+    let operands: Vec<_> = (0..items).map(|_| operand(ty, operation, rng)).collect();
     let first = if operation == "cmpxchg" { 0 } else { ty.canonical(operand(ty, "xchg", rng)) };
     let shift = ty.bits * rng.u32(..64 / ty.bits);
     let field = ty.truncate(u64::MAX) << shift;
@@ -111,18 +114,18 @@ fn race(program: &mut Program, ty: Type, (space, memory): (&str, &str), index: u
         .buffer(&[initial])
         .local(8)
         .buffer(&operands)
-        .buffer(&[0u64; ITEMS])
-        .buffer(&[0u64; ITEMS])
+        .buffer(&vec![0u64; items])
+        .buffer(&vec![0u64; items])
         .value(index as u32)
         .value(memory_number as u32)
         .value(initial)
         .value(u64::from(shift / 8));
-    let after = program.run(&launch.global_size([ITEMS]).local_size([GROUP_SIZE]))?;
+    let after = program.run(&launch.global_size([items]).local_size([GROUP_SIZE]))?;
     let (seen, finals) = (after.buffer::<u64>(3), after.buffer::<u64>(4));
 
-    let racers = [ITEMS, GROUP_SIZE, 1][memory_number];
+    let racers = [items, GROUP_SIZE, 1][memory_number];
     let what = format!("{operation} on {} in {memory} memory, through a {space} pointer", ty.name);
-    for start in (0..ITEMS).step_by(racers) {
+    for start in (0..items).step_by(racers) {
         let word = if memory == "global" { after.buffer::<u64>(0)[0] } else { finals[start] };
         assert_eq!(word & !field, NEIGHBOURS & !field, "the neighbours of {what}");
         let last = ty.canonical(word >> shift);
@@ -142,8 +145,7 @@ fn race(program: &mut Program, ty: Type, (space, memory): (&str, &str), index: u
     Ok(())
 }
 
-fn race_everything(device: &str, flags: &[&str]) -> Result<()> {
-    let mut program = program(module(device), flags)?;
+fn race_everything(device: &str, mut program: Program) -> Result<()> {
     let mut rng = Rng::with_seed(4);
     for (ty, place) in types_of(device).flat_map(|ty| PLACES.map(|place| (ty, place))) {
         (0..ty.operations().len()).try_for_each(|operation| race(&mut program, ty, place, operation, &mut rng))?;
@@ -151,20 +153,31 @@ fn race_everything(device: &str, flags: &[&str]) -> Result<()> {
     Ok(())
 }
 
-macro_rules! on_devices {
-    ($($device:ident),*) => {$(
-        mod $device {
-            #[test]
-            fn with_genisa_modelled() -> super::Result<()> {
-                super::race_everything(stringify!($device), &["--device", stringify!($device)])
-            }
-
-            #[test]
-            fn portable() -> super::Result<()> {
-                super::race_everything(stringify!($device), &["--device", stringify!($device), "--portable"])
-            }
-        }
-    )*};
+fn race_on_the_cpu(device: &str) -> Result<()> {
+    race_everything(device, Program::build(&xelower().spirv(module(device), &["--device", device, "--portable"])?)?)
 }
 
-on_devices!(skl, tgllp, dg2, pvc);
+fn race_on_a_gpu(device: &str) -> Result<()> {
+    // The simulator lacks these two, so their loops and locks are built for a later device that has all their atomics.
+    let stand_in = |later| Program::on(Route::Gpu(later), &xelower().spirv(module(device), &["--device", device])?, "");
+    let program = match device {
+        "skl" => stand_in("pvc"),
+        "tgllp" => stand_in("dg2"),
+        _ => xelower().program(module(device), Route::Gpu(device), &[]),
+    };
+    race_everything(device, program?)
+}
+
+macro_rules! on_devices {
+    ($name:ident, $race:ident: $($device:ident),*) => {
+        mod $name {
+            $(#[test]
+            fn $device() -> super::Result<()> {
+                super::$race(stringify!($device))
+            })*
+        }
+    };
+}
+
+on_devices!(portable, race_on_the_cpu: skl, tgllp, dg2, pvc);
+on_devices!(gpu, race_on_a_gpu: skl, tgllp, dg2, pvc, bmg, ptl);

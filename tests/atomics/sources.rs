@@ -1,8 +1,8 @@
 //! The other things that `xe-expand-builtins` turns into plain IR, executed.
 
-use xelower_harness::{Launch, Result, clang};
+use xelower_harness::{Launch, Result, Route, clang};
 
-use crate::{HEADER, program};
+use crate::{HEADER, xelower};
 
 #[test]
 fn opencl_2_atomics_give_their_values() -> Result<()> {
@@ -17,9 +17,11 @@ fn opencl_2_atomics_give_their_values() -> Result<()> {
             if (!atomic_flag_test_and_set(flag))
                 atomic_fetch_sub(winners, 1);
         }";
-    for (level, flags) in [("-O0", &["--portable"][..]), ("-O2", &["--portable"]), ("-O2", &[])] {
+    for (level, route) in
+        [("-O0", Route::Cpu), ("-O2", Route::Cpu), ("-O0", Route::Gpu("bmg")), ("-O2", Route::Gpu("dg2"))]
+    {
         let launch = Launch::new("k").buffer(&[0u32, 1]).buffer(&[0f32]).buffer(&[0]).buffer(&[0]).global_size([2000]);
-        let after = program(clang(source, &["-cl-std=CL2.0", level])?, flags)?.run(&launch)?;
+        let after = xelower().program(clang(source, &["-cl-std=CL2.0", level])?, route, &[])?.run(&launch)?;
         assert_eq!(after.buffer::<u32>(0), [6000, 0x8000_0000 + 1999]);
         assert_eq!(after.buffer::<f32>(1), [1000.0]);
         assert_eq!(after.buffer::<i32>(3), [-1]);
@@ -37,9 +39,9 @@ fn pointers_and_vectors_are_atomic_too() -> Result<()> {
           atomicrmw fadd ptr addrspace(1) %pair, <2 x float> <float 1.0, float 2.0> monotonic
           ret void
         }";
-    for flags in [&["--portable"][..], &[]] {
+    for route in [Route::Cpu, Route::Gpu("dg2")] {
         let launch = Launch::new("k").buffer(&[0u64]).buffer(&[0f32; 2]).buffer(&[0]).global_size([500]);
-        let after = program([HEADER, kernel].concat(), flags)?.run(&launch)?;
+        let after = xelower().program([HEADER, kernel].concat(), route, &[])?.run(&launch)?;
         assert_eq!((after.buffer::<f32>(1), after.buffer::<i32>(2)), (vec![500.0, 1000.0], vec![500]));
     }
     Ok(())
@@ -62,7 +64,7 @@ fn memory_routines_agree_with_the_host() -> Result<()> {
           call void @llvm.memmove.p1.p1.i64(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %size, i1 false)
           ret void
         }";
-    let mut program = program([HEADER, kernel].concat(), &["--portable"])?;
+    let mut program = xelower().programs([HEADER, kernel].concat(), &[])?;
     let bytes = *b"abab\xffbab\0abcdefg";
     for (to, from, size) in (0..9).flat_map(|to| (0..9).flat_map(move |from| [0, 1, 3, 7].map(|size| (to, from, size))))
     {

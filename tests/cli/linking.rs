@@ -1,6 +1,6 @@
 //! Several inputs.
 
-use xelower_harness::{Launch, Program, Result, Scratch, Tool, clang, rustc};
+use xelower_harness::{Launch, Programs, Result, Scratch, Tool, clang, rustc};
 
 use crate::{KERNEL, assert_refused, xelower};
 
@@ -11,7 +11,7 @@ fn linking(scratch: &Scratch, modules: &[&[u8]]) -> Tool {
 }
 
 fn result_of(command: Tool) -> Result<Vec<i32>> {
-    let mut program = Program::build(&command.run()?.stdout)?;
+    let mut program = Programs::of_spirv(&command.run()?.stdout)?;
     Ok(program.run(&Launch::new("k").buffer(&[5i32]))?.buffer(0))
 }
 

@@ -1,6 +1,6 @@
 //! SPIR-V as the command's output.
 
-use xelower_harness::{Launch, Program, Result, clang, ocloc, spirv_dis};
+use xelower_harness::{Launch, Programs, Result, clang, ocloc, spirv_dis};
 
 use crate::{KERNEL, assert_refused, reading, xelower};
 
@@ -27,7 +27,7 @@ fn a_kernel_with_debug_info_runs() -> Result<()> {
     let source = "typedef struct { int a; } S; kernel void k(global S *p) { S s = *p; p->a = s.a + 1; }";
     for level in ["-O0", "-O2"] {
         let spirv = xelower().spirv(clang(source, &["-g", level])?, &["--portable"])?;
-        assert_eq!(Program::build(&spirv)?.run(&Launch::new("k").buffer(&[1i32]))?.buffer::<i32>(0), [2]);
+        assert_eq!(Programs::of_spirv(&spirv)?.run(&Launch::new("k").buffer(&[1i32]))?.buffer::<i32>(0), [2]);
     }
     Ok(())
 }
@@ -38,7 +38,7 @@ fn field_zero_of_a_struct_has_a_valid_index() -> Result<()> {
         store i32 42, ptr addrspace(1) %field";
     let spirv = xelower().spirv(KERNEL.replace("store i32 42, ptr addrspace(1) %out", body), &["--passes="])?;
     assert!(!spirv_dis(&spirv)?.contains("OpConstantNull"));
-    let after = Program::build(&spirv)?.run(&Launch::new("answer").buffer(&[0i32; 8]))?;
+    let after = Programs::of_spirv(&spirv)?.run(&Launch::new("answer").buffer(&[0i32; 8]))?;
     assert_eq!(after.buffer::<i32>(0), [0, 0, 0, 0, 42, 0, 0, 0]);
     Ok(())
 }

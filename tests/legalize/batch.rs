@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use xelower_harness::{Launch, Program, Result, Rng, Scratch, Tool, ocloc};
+use xelower_harness::{Igc, Launch, Result, Rng, Route, Scratch, Tool, ocloc};
 
 use crate::{
     seed,
@@ -115,6 +115,18 @@ impl Batch {
 
     /// Fails unless the CPU runtime computes what the host does.
     pub fn check(&self) -> Result<()> {
+        self.check_on(Route::Cpu)
+    }
+
+    /// Fails unless each IGC builds the cases for a GPU, and today's code computes what the host does.
+    pub fn check_for(&self, device: &str) -> Result<()> {
+        if Igc::knowing(device).contains(&Igc::Old) {
+            self.build_for(device)?;
+        }
+        self.check_on(Route::Gpu(device))
+    }
+
+    fn check_on(&self, route: Route) -> Result<()> {
         let (mut rng, mut input) = (Rng::with_seed(seed()), vec![0; ROWS * self.input_bytes]);
         for (index, row) in input.chunks_mut(self.input_bytes).enumerate() {
             for case in &self.cases {
@@ -128,7 +140,7 @@ impl Batch {
         }
         let expected = self.run_natively(&input)?;
         let launch = Launch::new("k").buffer(&input).buffer(&vec![UNTOUCHED; expected.len()]).global_size([ROWS]);
-        let seen = Program::build(&self.spirv(&["--portable"])?)?.run(&launch)?.buffer::<u8>(1);
+        let seen = xelower().program(self.saved_kernel()?, route, &[])?.run(&launch)?.buffer::<u8>(1);
         assert_eq!(seen.len(), ROWS * self.output_bytes);
 
         let rows = || {
@@ -136,28 +148,29 @@ impl Batch {
         };
         let first_fault = |case: &Case| rows().find_map(|(input, (expected, seen))| case.fault(input, expected, seen));
         let faults: Vec<_> = self.cases.iter().filter_map(first_fault).collect();
-        assert!(faults.is_empty(), "{} cases differ:\n{}", faults.len(), faults.join("\n"));
+        assert!(faults.is_empty(), "{} cases differ on {route}:\n{}", faults.len(), faults.join("\n"));
         Ok(())
     }
 
-    /// Fails unless IGC builds the cases for a GPU.
+    /// Fails unless the older IGC builds the cases for a GPU.
     pub fn build_for(&self, device: &str) -> Result<()> {
-        ocloc(&self.spirv(&["--device", device])?, device)?.expect_kernels(&["k"])
+        ocloc(&xelower().spirv(self.saved_kernel()?, &["--device", device])?, device)?.expect_kernels(&["k"])
     }
 
-    /// Keeps one case in `step`, since IGC is slow.
+    /// Keeps one case in `step`, since IGC is slow. With `XELOWER_FULL=1` it keeps all.
     pub fn thinned(mut self, step: usize) -> Self {
+        let step = if std::env::var_os("XELOWER_FULL").is_some() { 1 } else { step };
         let mut rng = Rng::with_seed(seed());
         self.cases.retain(|_| rng.usize(..step) == 0);
         self
     }
 
-    fn spirv(&self, flags: &[&str]) -> Result<Vec<u8>> {
-        // The module stays behind for whoever looks into a failure.
+    /// The module stays behind for whoever looks into a failure.
+    fn saved_kernel(&self) -> Result<String> {
         let name = format!("{}.ll", std::thread::current().name().unwrap_or("batch"));
         let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         std::fs::write(path, self.kernel())?;
-        xelower().spirv(self.kernel(), flags)
+        Ok(self.kernel())
     }
 }
 

@@ -125,24 +125,26 @@ fn sixteen_bits(ty: Ty) -> Batch {
 fn single() -> Result<()> {
     let batch = single_or_double(FLOAT);
     batch.check()?;
-    batch.thinned(3).build_for("dg2")
+    batch.thinned(3).check_for("dg2")
 }
 
 #[test]
 fn double() -> Result<()> {
-    single_or_double(DOUBLE).check()
+    single_or_double(DOUBLE).check()?;
+    single_or_double(DOUBLE).thinned(3).check_for("bmg")
 }
 
 #[test]
 fn half() -> Result<()> {
     sixteen_bits(HALF).check()?;
-    sixteen_bits(HALF).build_for("tgllp")
+    sixteen_bits(HALF).build_for("tgllp")?;
+    sixteen_bits(HALF).check_for("ptl")
 }
 
 #[test]
 fn bfloat() -> Result<()> {
     let mut batch = sixteen_bits(BFLOAT);
-    batch.build_for("dg2")?;
+    batch.check_for("dg2")?;
     batch.case(&[DOUBLE], BFLOAT, "%r = fptrunc $ %a to bfloat");
     // The host rounds an integer twice. A double holds these exactly.
     let twice = "%d = sitofp $ %a to double; %e = fptrunc double %d to bfloat; %r = fpext bfloat %e to float";

@@ -169,5 +169,5 @@ fn a_sample_at_every_width() -> Result<()> {
 
 #[test]
 fn igc_builds_a_sample() -> Result<()> {
-    at_widths(&[1, 3, 8, 24, 32, 64, 65, 128]).thinned(6).build_for("pvc")
+    at_widths(&[1, 3, 8, 24, 32, 64, 65, 128]).thinned(6).check_for("pvc")
 }

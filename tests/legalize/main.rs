@@ -1,4 +1,4 @@
-//! Runs what `xe-legalize` writes on Intel's CPU runtime, and compares it with native execution of the input.
+//! Runs what `xe-legalize` writes on the CPU runtime and in the simulator, and compares it with native execution.
 
 mod batch;
 mod floats;

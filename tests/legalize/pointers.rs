@@ -306,5 +306,5 @@ fn generated_programs_compute_the_same() -> Result<()> {
 #[test]
 fn igc_builds_generated_programs() -> Result<()> {
     // With other seeds this can meet the crashes in IGC's own optimiser that docs/legalization.md lists.
-    programs(4).build_for("dg2")
+    programs(4).check_for("dg2")
 }

@@ -1,13 +1,13 @@
 //! Whole kernels that the stock tools refuse or get wrong.
 
-use xelower_harness::{Image, Launch, Program, Result, clang, ocloc};
+use xelower_harness::{Image, Launch, Programs, Result, Route, builds_with_each_igc, clang, ocloc};
 
 use crate::xelower;
 
-/// Builds the kernel `k` for a GPU, and gives it to the CPU runtime.
-fn build(module: impl AsRef<[u8]>) -> Result<Program> {
+/// Builds the kernel `k` with the older IGC, and readies it to run on both routes.
+fn build(module: impl AsRef<[u8]>) -> Result<Programs> {
     ocloc(&xelower().spirv(&module, &["--device", "dg2"])?, "dg2")?.expect_kernels(&["k"])?;
-    Program::build(&xelower().spirv(&module, &["--portable"])?)
+    xelower().programs(module, &[])
 }
 
 #[test]
@@ -35,7 +35,10 @@ fn mistranslated_builtins_are_right() -> Result<()> {
     const UNSIGNED_INT8: i32 = 0x10DA;
     const RGBA: i32 = 0x10B5;
     let image = Image { channel_type: UNSIGNED_INT8 as u32, width: 1, height: 1, pixels: vec![0; 4] };
-    let mut program = build(clang(source, &[])?)?;
+    let module = clang(source, &[])?;
+    builds_with_each_igc(&xelower().spirv(&module, &["--device", "dg2"])?, "dg2", &["k"])?;
+    // The simulator has no images.
+    let mut program = xelower().program(module, Route::Cpu, &[])?;
     let after =
         program.run(&Launch::new("k").buffer(&[-100_000, i32::MIN, 5, 9, 9, 9, 9, 9, 9, 9]).local(12).image(image))?;
     // The CPU runtime's `printf` gives the length of its text.

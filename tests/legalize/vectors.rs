@@ -101,6 +101,6 @@ fn lanes_compute() -> Result<()> {
 
 #[test]
 fn igc_builds_a_sample() -> Result<()> {
-    shapes().thinned(6).build_for("dg2")?;
-    arithmetic().thinned(10).build_for("pvc")
+    shapes().thinned(6).check_for("dg2")?;
+    arithmetic().thinned(10).check_for("pvc")
 }

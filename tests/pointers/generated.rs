@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use xelower_harness::{Launch, Listing, Program, Result, Rng, Tool};
+use xelower_harness::{Launch, Listing, Programs, Result, Rng, Route, Tool};
 
 use crate::{HEADER, xelower};
 
@@ -243,10 +243,11 @@ fn programs_compute_the_same_before_and_after() -> Result<()> {
         generic_before += Listing::new(&before).generic_accesses().len();
         generic_after += Listing::new(&after).generic_accesses().len();
 
-        let mut program = Program::build(&xelower().spirv(&before, &["--portable"])?)?;
+        let mut program =
+            Programs::new(Route::both(&seed.to_string()), |route| xelower().program(&before, route, &[]))?;
         for (choices, expected) in CHOICES.into_iter().zip(expected) {
             let results = program.run(&Launch::new("k").buffer(&[0u32; 3 * BLOCK]).value(choices))?;
-            assert_eq!(results.buffer::<u32>(0), expected, "seed {seed} on the CPU runtime");
+            assert_eq!(results.buffer::<u32>(0), expected, "seed {seed}, lowered");
         }
     }
     assert!(0 < generic_after && generic_after < generic_before, "the programs should hold both kinds of pointer");

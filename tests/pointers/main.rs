@@ -5,7 +5,7 @@ mod rebuilder;
 mod scale;
 
 use inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module};
-use xelower_harness::{Launch, Program, Result, Xelower, ocloc};
+use xelower_harness::{Launch, Programs, Result, Xelower, ocloc};
 
 const HEADER: &str = "target triple = \"spirv64-unknown-unknown\"\n";
 
@@ -18,12 +18,12 @@ fn parse<'ctx>(context: &'ctx Context, text: &str) -> Module<'ctx> {
     context.create_module_from_ir(buffer).unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// Builds a module for two GPUs, and then for the CPU runtime.
-fn build_everywhere(module: &str) -> Result<Program> {
+/// Builds a module for two GPUs with the older IGC, and readies it to run on both routes.
+fn build_everywhere(module: &str) -> Result<Programs> {
     for device in ["dg2", "pvc"] {
         ocloc(&xelower().spirv(module, &["--device", device])?, device)?.expect_kernels(&["k"])?;
     }
-    Program::build(&xelower().spirv(module, &["--portable"])?)
+    xelower().programs(module, &[])
 }
 
 #[test]

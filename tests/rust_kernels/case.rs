@@ -1,11 +1,11 @@
-//! A kernel with its arguments, and how to compile it and run it on the host and on the CPU runtime.
+//! A kernel with its arguments, and how to compile it and run it on the host and elsewhere.
 
 use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use xelower_harness::{Launch, Memory, Report, Result, Scratch, Tool};
+use xelower_harness::{Launch, Memory, Program, Report, Result, Scratch, Tool};
 
 pub const WORK_ITEMS: usize = 64;
 
@@ -119,9 +119,8 @@ impl Case {
         self.arguments.iter().enumerate().fold(Launch::new(&self.kernel), add).global_size([WORK_ITEMS])
     }
 
-    pub fn run_on_cpu(&self, spirv: &[u8], report: &Report) -> Result<Vec<Vec<u8>>> {
-        let after = xelower_harness::Program::build(spirv)?
-            .run(&self.launch().time_limit(Duration::from_secs(30)).laid_out_by(report)?)?;
+    pub fn run(&self, mut program: Program, report: &Report) -> Result<Vec<Vec<u8>>> {
+        let after = program.run(&self.launch().time_limit(Duration::from_secs(30)).laid_out_by(report)?)?;
         Ok(self.comparable(|index| after.buffer(index), || after.shared(0)))
     }
 

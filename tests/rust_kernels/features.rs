@@ -1,10 +1,10 @@
 //! What a kernel has that a native run cannot show: the status buffer, barriers, local memory and limits.
 
-use xelower_harness::{Launch, Program, Result, Scratch, Tool, cache_dir, ocloc, rustc};
+use xelower_harness::{Launch, Program, Result, Route, Scratch, Tool, cache_dir, ocloc, rustc};
 
 use crate::{arguments, case::WORK_ITEMS, expect_same_bytes, xelower};
 
-const PORTABLE: &[&str] = &["--kernel", "k_*", "--portable"];
+const KERNELS: &[&str] = &["--kernel", "k_*"];
 const BUILTINS: &str = r#"#![no_std]
     extern "C" {
         #[link_name = "_Z13get_global_idj"] fn get_global_id(dimension: u32) -> usize;
@@ -19,18 +19,20 @@ fn the_status_buffer_has_the_line_that_rust_reports() -> Result<()> {
     let lines: std::collections::BTreeSet<_> = native.panics.iter().map(|panic| panic.1).collect();
     assert!(lines.len() >= 10, "too few kinds of panic: {lines:?}");
     let bitcode = case.bitcode("-Copt-level=3")?;
-    let (spirv, report) = xelower().spirv_and_report(bitcode, &[PORTABLE, &["--panic-status"]].concat())?;
-    let mut program = Program::build(&spirv)?;
-    for id in 0..WORK_ITEMS {
-        let launch = case.launch().buffer(&[0u32; 3]).global_size([1]).global_offset([id]);
-        let status = program.run(&launch.laid_out_by(&report)?)?.buffer::<u32>(2);
-        let Some(&(_, line)) = native.panics.iter().find(|panic| panic.0 == id) else {
-            assert_eq!(status, [0; 3], "work-item {id}");
-            continue;
-        };
-        assert_eq!(status[..2], [1, line], "work-item {id}");
-        let site = &report.more["panic_sites"][status[2] as usize];
-        assert!(site["line"].is_null() || site["line"] == line, "{site}");
+    for route in Route::of_this_test() {
+        let (mut program, report) =
+            xelower().program_and_report(&bitcode, route, &[KERNELS, &["--panic-status"]].concat())?;
+        for id in 0..WORK_ITEMS {
+            let launch = case.launch().buffer(&[0u32; 3]).global_size([1]).global_offset([id]);
+            let status = program.run(&launch.laid_out_by(&report)?)?.buffer::<u32>(2);
+            let Some(&(_, line)) = native.panics.iter().find(|panic| panic.0 == id) else {
+                assert_eq!(status, [0; 3], "work-item {id} on {route}");
+                continue;
+            };
+            assert_eq!(status[..2], [1, line], "work-item {id} on {route}");
+            let site = &report.more["panic_sites"][status[2] as usize];
+            assert!(site["line"].is_null() || site["line"] == line, "{site}");
+        }
     }
     Ok(())
 }
@@ -38,7 +40,7 @@ fn the_status_buffer_has_the_line_that_rust_reports() -> Result<()> {
 #[test]
 fn a_trap_keeps_its_check() -> Result<()> {
     let module = include_str!("../cases/trap.ll");
-    let mut program = Program::build(&xelower().spirv(module, &["--portable"])?)?;
+    let mut program = xelower().programs(module, &[])?;
     for (n, stored) in [(0, 0), (5, 1)] {
         let launch = Launch::new("k").value::<u32>(n).buffer(&[0u32]).global_size([1]);
         assert_eq!(program.run(&launch)?.buffer::<u32>(1), [stored]);
@@ -55,17 +57,19 @@ fn a_full_stack_stops_the_work_item() -> Result<()> {
         fn depth(n: u32) -> u32 {{ if n == 0 {{ 1 }} else {{ depth(n - 1).rotate_left(1) ^ n }} }}
         #[no_mangle] pub extern \"C\" fn k_deep(n: u32, out: &mut u32) {{ *out = depth(n) }}"
     );
-    let flags = [PORTABLE, &["--panic-status", "--recursion-stack", "1600"]].concat();
-    let (spirv, report) = xelower().spirv_and_report(rustc(source, &[])?, &flags)?;
-    let mut program = Program::build(&spirv)?;
-    let mut run = |n: u32| {
-        let after = program.run(&Launch::new("k_deep").value(n).buffer(&[0u32]).buffer(&[0u32; 3]).global_size([1]));
-        after.map(|after| (after.buffer::<u32>(1)[0], after.buffer::<u32>(2)))
-    };
-    assert_eq!(run(90)?, ((1..=90).fold(1u32, |below, n| below.rotate_left(1) ^ n), vec![0; 3]));
-    let (out, status) = run(1_000_000)?;
-    assert_eq!((out, status[0]), (0, 1));
-    assert_eq!(report.more["panic_sites"][status[2] as usize]["cause"], "stack overflow");
+    let (bitcode, flags) = (rustc(source, &[])?, [KERNELS, &["--panic-status", "--recursion-stack", "1600"]].concat());
+    for route in Route::of_this_test() {
+        let (mut program, report) = xelower().program_and_report(&bitcode, route, &flags)?;
+        let mut run = |n: u32| {
+            let after =
+                program.run(&Launch::new("k_deep").value(n).buffer(&[0u32]).buffer(&[0u32; 3]).global_size([1]));
+            after.map(|after| (after.buffer::<u32>(1)[0], after.buffer::<u32>(2)))
+        };
+        assert_eq!(run(90)?, ((1..=90).fold(1u32, |below, n| below.rotate_left(1) ^ n), vec![0; 3]));
+        let (out, status) = run(1_000_000)?;
+        assert_eq!((out, status[0]), (0, 1));
+        assert_eq!(report.more["panic_sites"][status[2] as usize]["cause"], "stack overflow");
+    }
     Ok(())
 }
 
@@ -93,7 +97,7 @@ fn barriers_that_rustc_copied_are_joined() -> Result<()> {
 
     let launch = Launch::new("k_sum").buffer(&[0u32; 48]).global_size([48]).local_size([16]);
     let expected: Vec<u32> = (0..48).map(|id| 1000 + (0..16).map(|me| id / 16 * 16 + me).sum::<u32>()).collect();
-    assert_eq!(Program::build(&xelower().spirv(&bitcode, PORTABLE)?)?.run(&launch)?.buffer::<u32>(0), expected);
+    assert_eq!(xelower().programs(&bitcode, KERNELS)?.run(&launch)?.buffer::<u32>(0), expected);
     ocloc(&xelower().spirv(&bitcode, &["--kernel", "k_*"])?, "dg2")?.expect_kernels(&["k_sum"])
 }
 
@@ -107,7 +111,7 @@ fn core_can_be_a_second_input() -> Result<()> {
     scratch.write("kernel.bc", case.bitcode("-Copt-level=3")?);
     assert!(
         xelower()
-            .errors(std::fs::read(scratch.path("kernel.bc"))?, PORTABLE)?
+            .errors(std::fs::read(scratch.path("kernel.bc"))?, KERNELS)?
             .contains("core::str::converts::from_utf8")
     );
 
@@ -115,7 +119,11 @@ fn core_can_be_a_second_input() -> Result<()> {
         format!("xelower() {{ \"$0\" --portable --report k.json \"$@\"; }}\n{}", commands.expect("the commands"));
     Tool::new("bash").args(["-ec", &script]).arg(xelower().path()).current_dir(scratch.dir()).run()?;
     let report = xelower_harness::Report::parse(std::fs::read(scratch.path("k.json"))?)?;
-    expect_same_bytes(&case.run_on_cpu(&std::fs::read(scratch.path("kernel.spv"))?, &report)?, &case.run_natively()?)
+    let (spirv, native) = (std::fs::read(scratch.path("kernel.spv"))?, case.run_natively()?);
+    for route in Route::of_this_test() {
+        expect_same_bytes(&case.run(Program::on(route, &spirv, report.build_options())?, &report)?, &native)?;
+    }
+    Ok(())
 }
 
 #[test]
@@ -134,7 +142,7 @@ fn c_for_the_host_can_print() -> Result<()> {
     let source = r#"#include <stdio.h>
         void k_print(int n) { printf("%d %s, ", n, "literal"); printf("!"); printf("plain\n"); }"#;
     let clang = Tool::new("clang-22").args(["-x", "c", "-O2", "-emit-llvm", "-c", "-", "-o", "-"]).stdin(source);
-    let mut program = Program::build(&xelower().spirv(clang.run()?.stdout, PORTABLE)?)?;
+    let mut program = xelower().programs(clang.run()?.stdout, KERNELS)?;
     program.run(&Launch::new("k_print").value(7).global_size([1]))?;
     assert_eq!(program.printed()?, "7 literal, !plain\n");
     Ok(())

@@ -1,13 +1,13 @@
-//! Ordinary Rust and C, compiled for the host: each kernel leaves the same bytes on Intel's CPU runtime as natively,
-//! and builds for Intel's GPUs.
+//! Ordinary Rust and C, compiled for the host: each kernel leaves the same bytes as natively, on Intel's CPU runtime and
+//! as today's GPU code in the simulator, and builds with the older IGC.
 //!
-//! By default each kernel gets one or two sets of compiler flags, and one device. With `XELOWER_FULL=1` it gets all.
+//! By default each kernel gets one or two sets of compiler flags, and one device of each IGC. With `XELOWER_FULL=1` it gets all.
 
 mod arguments;
 mod case;
 mod features;
 
-use xelower_harness::{Context, Result, Xelower, ocloc};
+use xelower_harness::{Context, Result, Route, SIMULATED_DEVICES, Xelower, ocloc};
 
 const RUST_FLAGS: &[&str] = &[
     "-Copt-level=3",
@@ -41,22 +41,32 @@ fn check(file: &str, quick: &[usize], devices: &[&str]) {
             Some(_) => &[],
             None => continue,
         };
-        if let Err(error) = check_build(&case, flags, &native, devices) {
-            failures.push(format!("{file} with {flags}: {error:#}"));
+        let simulated = SIMULATED_DEVICES.into_iter().filter(|&device| device != "dg2" || !file.contains("doubles"));
+        let mut routes: Vec<_> = simulated.map(Route::Gpu).collect();
+        if !is_full {
+            routes =
+                if file.starts_with("lto/") { Vec::new() } else { vec![routes[(file.len() + index) % routes.len()]] };
         }
+        let bitcode = case.bitcode(flags).unwrap();
+        let runs = [Route::Cpu]
+            .into_iter()
+            .chain(routes)
+            .map(|route| check_run(&case, &bitcode, route, &native).with_context(|| format!("on {route}")));
+        let builds = devices.iter().map(|device| check_build(&case, &bitcode, device));
+        failures
+            .extend(runs.chain(builds).filter_map(Result::err).map(|error| format!("{file} with {flags}: {error:#}")));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
-fn check_build(case: &case::Case, flags: &str, native: &case::Native, devices: &[&str]) -> Result<()> {
-    let bitcode = case.bitcode(flags)?;
-    let (spirv, report) = xelower().spirv_and_report(&bitcode, &["--kernel", "k_*", "--portable"])?;
-    expect_same_bytes(&case.run_on_cpu(&spirv, &report)?, native)?;
-    for device in devices {
-        let spirv = xelower().spirv(&bitcode, &["--kernel", "k_*", "--device", device])?;
-        ocloc(&spirv, device).and_then(|build| build.expect_kernels(&[&case.kernel])).context(device.to_string())?;
-    }
-    Ok(())
+fn check_run(case: &case::Case, bitcode: &[u8], route: Route, native: &case::Native) -> Result<()> {
+    let (program, report) = xelower().program_and_report(bitcode, route, &["--kernel", "k_*"])?;
+    expect_same_bytes(&case.run(program, &report)?, native)
+}
+
+fn check_build(case: &case::Case, bitcode: &[u8], device: &str) -> Result<()> {
+    let spirv = xelower().spirv(bitcode, &["--kernel", "k_*", "--device", device])?;
+    ocloc(&spirv, device).and_then(|build| build.expect_kernels(&[&case.kernel])).context(device.to_string())
 }
 
 fn expect_same_bytes(buffers: &[Vec<u8>], native: &case::Native) -> Result<()> {

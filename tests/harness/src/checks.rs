@@ -5,30 +5,31 @@ use anyhow::{Result, ensure};
 
 use crate::corpus::Source;
 use crate::piglit::Piglit;
-use crate::{GpuBuild, GpuKernel, Listing, Xelower, genisa, ocloc, opt, stock_spirv};
+use crate::{GpuBuild, GpuKernel, Igc, Listing, Ocloc, Program, Route, Xelower, opt, stock_spirv};
 
 /// Builds through xelower, `spirv-val` and `ocloc`, with every kernel and no unresolved call.
-pub fn builds(xelower: &Xelower, source: &Source, device: &str) -> Result<GpuBuild> {
-    complete_build(&xelower.spirv(source.bitcode()?, &["--device", device])?, source, device)
+pub fn builds(xelower: &Xelower, source: &Source, device: &str, igc: Igc) -> Result<GpuBuild> {
+    let (spirv, report) = xelower.spirv_and_report(source.bitcode()?, &["--device", device])?;
+    complete_build(Ocloc::spirv(&spirv).options(report.build_options()).igc(igc), source, device)
 }
 
 /// As [`builds`], on the stock route.
-pub fn stock_builds(source: &Source, device: &str) -> Result<GpuBuild> {
-    complete_build(&stock_spirv(source.bitcode()?)?, source, device)
+pub fn stock_builds(source: &Source, device: &str, igc: Igc) -> Result<GpuBuild> {
+    complete_build(Ocloc::spirv(&stock_spirv(source.bitcode()?)?).igc(igc), source, device)
 }
 
-fn complete_build(spirv: &[u8], source: &Source, device: &str) -> Result<GpuBuild> {
-    let build = ocloc(spirv, device)?;
+fn complete_build(ocloc: Ocloc, source: &Source, device: &str) -> Result<GpuBuild> {
+    let build = ocloc.build(device)?;
     build.expect_kernels(&source.kernels()?)?;
     Ok(build)
 }
 
 /// A piglit atomics program gets the same atomic messages through GenISA as on Intel's own route.
-pub fn same_atomic_messages(xelower: &Xelower, source: &Source, device: &str) -> Result<()> {
+pub fn same_atomic_messages(xelower: &Xelower, source: &Source, device: &str, igc: Igc) -> Result<()> {
     let lowered = xelower.text(source.bitcode()?, &["--device", device])?;
     ensure!(lowered.contains("@llvm.genx.GenISA."), "xelower left the atomics to IGC");
-    let ours = builds(xelower, source, device)?;
-    let intels = source.intel_route().build(device)?;
+    let ours = builds(xelower, source, device, igc)?;
+    let intels = source.intel_route().igc(igc).build(device)?;
     // There is more than one right way to emulate these.
     let emulated = source.name.contains("int64") && source.name.contains("local");
     for kernel in &ours.kernels {
@@ -50,15 +51,19 @@ pub fn runs_stock(program: &Piglit) -> Result<()> {
     program.run(&stock_spirv(program.source.bitcode()?)?)
 }
 
-/// Gives piglit's values through `--portable`.
-pub fn runs_portable(xelower: &Xelower, program: &Piglit) -> Result<()> {
-    program.run(&xelower.spirv(program.source.bitcode()?, &["--portable"])?)
+/// Gives piglit's values through xelower.
+pub fn runs(xelower: &Xelower, program: &Piglit, route: Route) -> Result<()> {
+    program.run_on(&mut xelower.program(program.source.bitcode()?, route, &[])?)
 }
 
-/// Gives piglit's values when lowered for a GPU, with GenISA modelled.
-pub fn runs_modelled(xelower: &Xelower, program: &Piglit, device: &str) -> Result<()> {
-    let lowered = xelower.text(program.source.bitcode()?, &["--device", device])?;
-    program.run(&genisa::modelled_spirv(&lowered)?)
+/// Gives piglit's values through `--portable`.
+pub fn runs_portable(xelower: &Xelower, program: &Piglit) -> Result<()> {
+    runs(xelower, program, Route::Cpu)
+}
+
+/// Gives piglit's values on Intel's own route, which xelower never touches.
+pub fn runs_from_source(program: &Piglit, route: Route) -> Result<()> {
+    program.run_on(&mut Program::from_source(route, &program.source.text, &program.source.options())?)
 }
 
 /// Inference alone leaves no generic access that a kernel reaches.
@@ -81,7 +86,7 @@ pub fn no_false_error(xelower: &Xelower, source: &Source, device: &str) -> Resul
     let verdict = xelower.check(source.bitcode()?, &["--device", device])?;
     let fair = match verdict.status.code() {
         Some(0) => true,
-        Some(1) => stock_builds(source, device).is_err(),
+        Some(1) => Igc::knowing(device).iter().all(|&igc| stock_builds(source, device, igc).is_err()),
         _ => false,
     };
     ensure!(fair, "{verdict}");

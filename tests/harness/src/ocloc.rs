@@ -43,10 +43,12 @@ impl Igc {
 
     /// Its version, such as `2.40.14+0`.
     pub fn version(self) -> Result<String> {
-        const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
-        let root = if self == Self::Old { "/".into() } else { installed("igc2/root")? };
-        let names =
-            fs::read_dir(root.join(LIBRARIES))?.flatten().filter_map(|file| file.file_name().into_string().ok());
+        if self == Self::Old {
+            let package = Tool::new("dpkg-query").args(["-W", "-f", "${Version}", "libigc1"]).run()?.text();
+            return Ok(package.split('.').take(3).collect::<Vec<_>>().join("."));
+        }
+        let files = fs::read_dir(installed("igc2/root/usr/lib/x86_64-linux-gnu")?)?;
+        let names = files.flatten().filter_map(|file| file.file_name().into_string().ok());
         let versions = names.filter_map(|name| Some(name.strip_prefix("libigc.so.")?.to_owned()));
         versions.max_by_key(String::len).context("IGC is missing: run scripts/setup")
     }
@@ -61,6 +63,14 @@ impl fmt::Display for Igc {
 /// Builds SPIR-V for a device, as `ocloc` spells it, with the oldest IGC that knows it.
 pub fn ocloc(spirv: &[u8], device: &str) -> Result<GpuBuild> {
     Ocloc::spirv(spirv).build(device)
+}
+
+/// `Err` unless each IGC that knows the device makes code for these kernels, with no call unresolved.
+pub fn builds_with_each_igc(spirv: &[u8], device: &str, kernels: &[impl AsRef<str>]) -> Result<()> {
+    Igc::knowing(device).iter().try_for_each(|&igc| {
+        let build = Ocloc::spirv(spirv).igc(igc).build(device)?;
+        build.expect_kernels(kernels).with_context(|| format!("{igc} for {device}"))
+    })
 }
 
 /// An `ocloc` run that is yet to start.

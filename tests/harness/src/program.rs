@@ -33,6 +33,11 @@ impl Route<'_> {
         [Route::Cpu, Route::some_gpu(name)]
     }
 
+    /// [`both`](Self::both), by the name of the test that is running.
+    pub fn of_this_test() -> [Route<'static>; 2] {
+        Self::both(std::thread::current().name().unwrap_or_default())
+    }
+
     /// xelower's flags for it.
     pub fn flags(self) -> Vec<String> {
         match self {

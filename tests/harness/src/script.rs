@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::Xelower;
+use crate::{Igc, Xelower};
 
 /// A named job. It prints its findings, and returns whether they are as they should be.
 pub type Job = (&'static str, fn(&Xelower) -> Result<bool>);
@@ -20,6 +20,7 @@ pub fn run_jobs(jobs: &[Job]) -> ExitCode {
         return ExitCode::from(2);
     };
     let xelower = Xelower::new(binary);
+    println!("with {} and {}\n", Igc::Old, Igc::New);
     let mut status = ExitCode::SUCCESS;
     for (name, job) in jobs.iter().filter(|job| names.is_empty() || names.iter().any(|n| n == job.0)) {
         println!("== {name}");

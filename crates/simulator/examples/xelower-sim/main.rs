@@ -40,6 +40,7 @@ fn command() -> Command {
         .arg(arg!(--"step-limit" <N> "The instructions after which the kernel has hung").value_parser(value_parser!(u64)))
         .arg(arg!(--"allow-races" "Do not look for data races"))
         .arg(arg!(--"allow-divergent-barriers" "Count only hardware threads at a barrier, as the GPU does"))
+        .arg(arg!(--"rough-maths" "Round approximate instructions up or down, by the seed"))
         .arg(arg!(--work "Print what IGC chose, and the work that was executed").action(ArgAction::SetTrue))
         .after_help(arguments::HELP)
 }
@@ -75,6 +76,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         step_limit: *matches.get_one("step-limit").unwrap_or(&defaults.step_limit),
         detect_races: !matches.get_flag("allow-races"),
         strict_barriers: !matches.get_flag("allow-divergent-barriers"),
+        rough_maths: matches.get_flag("rough-maths"),
     };
     let outcome = program.run(launch, &settings)?;
 

@@ -70,11 +70,14 @@ pub struct Settings {
     /// Whether all the work-items of a group must reach the same barrier together, as they must by default.
     /// Otherwise a barrier only counts the hardware threads that have not ended, as bmg's does.
     pub strict_barriers: bool,
+    /// Whether what the hardware only approximates, such as a reciprocal or a root, is rounded up or down as the seed
+    /// decides. By default it is rounded to the nearest.
+    pub rough_maths: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, step_limit: 500_000_000, detect_races: true, strict_barriers: true }
+        Self { seed: 0, step_limit: 500_000_000, detect_races: true, strict_barriers: true, rough_maths: false }
     }
 }
 

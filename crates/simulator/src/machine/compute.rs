@@ -11,6 +11,8 @@ pub struct Values {
     pub second_result: Lanes,
     /// How many lanes are in use.
     pub size: usize,
+    /// If set, it decides which way each approximation errs.
+    pub roughness: Option<u64>,
 }
 
 impl Values {

@@ -1,6 +1,4 @@
 //! Floating-point instructions and conversions. Every source is first widened to a double, which is exact.
-//!
-//! What the hardware approximates is computed to the nearest value here.
 
 use super::{
     compute::{Values, truth},
@@ -98,16 +96,16 @@ pub fn execute(values: &mut Values, compute: &Compute, modes: Modes, op: FloatOp
         FloatOp::Fraction => directed(values, |[a]| rounding::multiply_add(a.floor(), -1.0, a, ty, mode)),
         // vISA defines it so.
         FloatOp::Divide => nearest(values, ty, |[a, b]| a * widen(narrow(b.recip(), ty, Rounding::NearestEven), ty)),
-        FloatOp::Reciprocal => nearest(values, ty, |[a]| a.recip()),
-        FloatOp::Sqrt => nearest(values, ty, |[a]| a.sqrt()),
-        FloatOp::ReciprocalSqrt | FloatOp::ReciprocalSqrtSeed => nearest(values, ty, |[a]| a.sqrt().recip()),
-        FloatOp::DivideSeed => nearest(values, ty, |[a, b]| a / b),
-        FloatOp::Exp2 => nearest(values, ty, |[a]| a.exp2()),
-        FloatOp::Log2 => nearest(values, ty, |[a]| a.log2()),
-        FloatOp::Power => nearest(values, ty, |[a, b]| a.abs().powf(b)),
-        FloatOp::Sin => nearest(values, ty, |[a]| a.sin()),
-        FloatOp::Cos => nearest(values, ty, |[a]| a.cos()),
-        FloatOp::Tanh => nearest(values, ty, |[a]| a.tanh()),
+        FloatOp::Reciprocal => approximate(values, ty, |[a]| a.recip()),
+        FloatOp::Sqrt => approximate(values, ty, |[a]| a.sqrt()),
+        FloatOp::ReciprocalSqrt | FloatOp::ReciprocalSqrtSeed => approximate(values, ty, |[a]| a.sqrt().recip()),
+        FloatOp::DivideSeed => approximate(values, ty, |[a, b]| a / b),
+        FloatOp::Exp2 => approximate(values, ty, |[a]| a.exp2()),
+        FloatOp::Log2 => approximate(values, ty, |[a]| a.log2()),
+        FloatOp::Power => approximate(values, ty, |[a, b]| a.abs().powf(b)),
+        FloatOp::Sin => approximate(values, ty, |[a]| a.sin()),
+        FloatOp::Cos => approximate(values, ty, |[a]| a.cos()),
+        FloatOp::Tanh => approximate(values, ty, |[a]| a.tanh()),
     }
     if compute.second_result.is_some() {
         values.derive_second(|bits| truth(!widen(bits, ty).is_finite() || widen(bits, ty) == 0.0));
@@ -146,6 +144,17 @@ fn nearest<const N: usize>(values: &mut Values, ty: Type, operation: impl Fn([f6
         Type::Float => directed(values, |sources| (operation(sources) as f32).to_bits().into()),
         _ => directed(values, |sources| narrow(operation(sources), ty, Rounding::NearestEven)),
     }
+}
+
+/// The hardware's own last bits are not documented. They are the same each time for the same sources.
+#[inline(always)]
+fn approximate<const N: usize>(values: &mut Values, ty: Type, operation: impl Fn([f64; N]) -> f64) {
+    let Some(seed) = values.roughness else { return nearest(values, ty, operation) };
+    directed(values, |sources| {
+        let result = operation(sources);
+        let is_up = fastrand::Rng::with_seed(seed ^ result.to_bits()).bool();
+        narrow(result, ty, if is_up { Rounding::Up } else { Rounding::Down })
+    });
 }
 
 /// For an operation that rounds its own result.

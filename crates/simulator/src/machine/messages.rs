@@ -43,7 +43,7 @@ impl Machine<'_> {
             u64::from(lanes.count_ones() * message.elements.count_ones()) * message.element_bytes as u64;
         let mut addresses = [0; 32];
         self.compute_addresses(thread, message, &mut addresses[..instruction.size.into()]);
-        self.check_addresses(thread, local, message, &addresses, lanes)?;
+        self.check_addresses(thread, local, instruction, message, &addresses, lanes)?;
 
         let mut order = [0; 32];
         let count = order.iter_mut().zip(each_lane(lanes)).map(|(slot, lane)| *slot = lane as u8).count();
@@ -133,14 +133,16 @@ impl Machine<'_> {
         &self,
         thread: &Thread,
         local: &LocalMemory,
+        instruction: &Instruction,
         message: &Message,
         addresses: &Lanes,
         lanes: u32,
     ) -> Executed {
         let is_load = matches!(message.access, Access::Load(_));
         let span = (64 - message.elements.leading_zeros() as usize) * message.element_bytes;
-        // IGC rounds the size of a block load up, and drops what it did not want.
-        let needed = if is_load && message.is_block { 1 } else { span };
+        // IGC rounds the size of a uniform load up, and drops what it did not want. So only its start must be inside.
+        let is_rounded_up = is_load && (message.is_block || instruction.ignores_mask && instruction.size > 1);
+        let (needed, bounded) = if is_rounded_up { (1, lanes & lanes.wrapping_neg()) } else { (span, lanes) };
         // For a packed struct, IGC uses a plain message of one element.
         let takes_any_address =
             message.elements == 1 && !message.is_block && !matches!(message.access, Access::Atomic { .. });
@@ -156,7 +158,7 @@ impl Machine<'_> {
                 constant |= u32::from(self.memory.blocks[index].kind == BlockKind::Constant) << lane;
             }
         }
-        let (kind, lanes, remark) = match (outside, constant, misaligned) {
+        let (kind, lanes, remark) = match (outside & bounded, constant, misaligned) {
             (0, 0, 0) => return Ok(()),
             (0, 0, _) => (FailureKind::Misaligned, misaligned, format!(", which is no multiple of {}", low_bits + 1)),
             (0, ..) => (FailureKind::OutOfBounds, constant, ", which is read-only".to_owned()),
@@ -224,8 +226,8 @@ impl Machine<'_> {
         let mut conflict = None;
         while elements != 0 {
             let distance = elements.trailing_zeros() as usize * size;
-            let (start, end) = (offset as usize + distance, bytes.len());
-            let cell = &mut bytes[start.min(end)..(start + size).min(end)];
+            let (start, end) = ((offset as usize).saturating_add(distance).min(bytes.len()), bytes.len());
+            let cell = &mut bytes[start..(start + size).min(end)];
             let old = load(cell);
             let source = |data: u32| load(&thread.frame.0[data as usize + in_registers..][..size]);
             let (new, result) = match message.access {
@@ -246,7 +248,7 @@ impl Machine<'_> {
                     space,
                     address: address + distance as u64,
                     bytes: cell.len(),
-                    is_atomic: matches!(message.access, Access::Atomic { .. }),
+                    is_atomic: message.is_guess || matches!(message.access, Access::Atomic { .. }),
                     is_store: matches!(message.access, Access::Store(_)),
                     changes_memory: load(cell) != old,
                     function: thread.function as u16,

@@ -79,7 +79,8 @@ enum Pause {
 
 impl<'a> Machine<'a> {
     pub fn new(code: &'a Code, memory: Memory, settings: &'a Settings) -> Self {
-        let (work, shadow, values, origins) = Default::default();
+        let (work, shadow, origins) = Default::default();
+        let values = compute::Values { roughness: settings.rough_maths.then_some(settings.seed), ..Default::default() };
         Self { memory, work, code, settings, junk: Junk::new(settings.seed), shadow, values, origins }
     }
 

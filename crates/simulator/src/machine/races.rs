@@ -1,8 +1,8 @@
 //! Finds data races between hardware threads, whichever order they happened to run in.
 //!
 //! Each word remembers its last write and two reads. An access races with one of those if they share a byte, one is a
-//! write, not both are atomic, and the clocks do not order them. A write that changes nothing races with no earlier
-//! access.
+//! write, not both are atomic, and the clocks do not order them. A store that changes nothing races only with a
+//! later write.
 
 use rustc_hash::FxHashMap;
 
@@ -93,9 +93,13 @@ impl Touch {
                     return Some(conflict);
                 }
             }
-            if self.is_store || self.changes_memory {
+            if self.changes_memory {
                 word.write = stamp;
             } else {
+                // Where threads store the same value, each may go on to read it.
+                if self.is_store && self.unordered(&word.write, true, &stamp, clock).is_some() {
+                    word.write.bytes &= !stamp.bytes;
+                }
                 if word.reads[0].thread != stamp.thread {
                     word.reads[1] = word.reads[0];
                 }
@@ -108,17 +112,7 @@ impl Touch {
 
     #[inline(always)]
     fn conflict(&self, word: &Word, now: &Stamp, clock: &ThreadClock) -> Option<Conflict> {
-        let with = |earlier: &Stamp, was_write: bool| {
-            if earlier.bytes & now.bytes == 0 || earlier.thread == now.thread || earlier.is_atomic && now.is_atomic {
-                return None;
-            }
-            let known = clock.others.of(earlier.thread);
-            let is_executed = earlier.time < known.executed;
-            let is_visible = !was_write || earlier.is_atomic || earlier.time < known.fenced[self.space as usize];
-            let Stamp { thread, function, instruction, .. } = *earlier;
-            let conflict = Conflict { thread, function, instruction, was_write, lacks_only_a_fence: is_executed };
-            (!is_executed || !is_visible).then_some(conflict)
-        };
+        let with = |earlier, was_write| self.unordered(earlier, was_write, now, clock);
         if self.changes_memory {
             with(&word.write, true).or_else(|| with(&word.reads[0], false)).or_else(|| with(&word.reads[1], false))
         } else if self.is_store {
@@ -126,5 +120,18 @@ impl Touch {
         } else {
             with(&word.write, true)
         }
+    }
+
+    #[inline(always)]
+    fn unordered(&self, earlier: &Stamp, was_write: bool, now: &Stamp, clock: &ThreadClock) -> Option<Conflict> {
+        if earlier.bytes & now.bytes == 0 || earlier.thread == now.thread || earlier.is_atomic && now.is_atomic {
+            return None;
+        }
+        let known = clock.others.of(earlier.thread);
+        let is_executed = earlier.time < known.executed;
+        let is_visible = !was_write || earlier.is_atomic || earlier.time < known.fenced[self.space as usize];
+        let Stamp { thread, function, instruction, .. } = *earlier;
+        let conflict = Conflict { thread, function, instruction, was_write, lacks_only_a_fence: is_executed };
+        (!is_executed || !is_visible).then_some(conflict)
     }
 }

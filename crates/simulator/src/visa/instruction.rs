@@ -205,6 +205,8 @@ pub struct Message {
     pub element_stride: usize,
     /// A block has one address, and its elements are neighbours in registers too.
     pub is_block: bool,
+    /// A load whose next message is a compare-exchange, which does not trust the value. So it may race with atomics.
+    pub is_guess: bool,
 }
 
 /// Data is given by its offset in the frame.

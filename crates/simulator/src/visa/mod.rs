@@ -57,8 +57,10 @@ impl Function {
                 lines.push(number);
             }
         }
+        let mut instructions: Vec<_> = body.into_iter().map(|line| scope.instruction(line)).collect();
+        parse_message::mark_guesses(&mut instructions);
         Ok(Self {
-            instructions: body.into_iter().map(|line| scope.instruction(line)).collect(),
+            instructions,
             register_bytes: scope.variables.register_bytes,
             frame_bytes: scope.variables.frame_bytes(),
             inputs,

@@ -86,6 +86,7 @@ impl Scope<'_> {
             elements,
             element_stride,
             is_block,
+            is_guess: false,
         })))
     }
 
@@ -100,6 +101,24 @@ impl Scope<'_> {
             ("bti", Space::Global) => Surface::Bound(self.source(handle, 1)?),
             _ => return Err(format!("unknown surface `{text}`")),
         })
+    }
+}
+
+/// Sets [`Message::is_guess`].
+pub fn mark_guesses(instructions: &mut [Instruction]) {
+    let mut precedes_exchange = false;
+    for instruction in instructions.iter_mut().rev() {
+        match &mut instruction.operation {
+            Operation::Message(message) => {
+                message.is_guess = precedes_exchange && matches!(message.access, Access::Load(_));
+                precedes_exchange = matches!(
+                    message.access,
+                    Access::Atomic { op: AtomicOp::CompareExchange | AtomicOp::FloatCompareExchange, .. }
+                );
+            }
+            Operation::Barrier(_) | Operation::Flow(Flow::Return) => precedes_exchange = false,
+            _ => {}
+        }
     }
 }
 

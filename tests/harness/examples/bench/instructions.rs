@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xelower_harness::corpus::{self, Source};
 use xelower_harness::script::parallel_map;
-use xelower_harness::{Xelower, checks};
+use xelower_harness::{Igc, Xelower, checks};
 
 use crate::measure::within;
 
@@ -21,8 +21,8 @@ pub fn against_stock(xelower: &Xelower) -> Result<bool> {
     sources.extend(corpus::darktable_modules()?);
     let count = |source: &Source| -> Result<Counts> {
         Ok(Counts {
-            ours: checks::builds(xelower, source, DEVICE)?.instructions(),
-            stock: checks::stock_builds(source, DEVICE).ok().map(|build| build.instructions()),
+            ours: checks::builds(xelower, source, DEVICE, Igc::Old)?.instructions(),
+            stock: checks::stock_builds(source, DEVICE, Igc::Old).ok().map(|build| build.instructions()),
             intel: source.intel_route().build(DEVICE).ok().map(|build| build.instructions()),
         })
     };

@@ -4,6 +4,7 @@ mod inputs;
 mod instructions;
 mod measure;
 mod scaling;
+mod simulator;
 mod writer;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         ("compiles", writer::many_compiles),
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),
+        ("simulator", simulator::speed),
     ])
 }
 

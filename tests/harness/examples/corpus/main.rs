@@ -1,15 +1,18 @@
 //! Applies each check to the whole of its corpus and prints counts. Run it by `scripts/corpus`.
 
+mod calibration;
+
 use std::process::ExitCode;
 
 use xelower_harness::corpus::{self, Source};
 use xelower_harness::overloads::{self, Batch};
 use xelower_harness::piglit::Piglit;
 use xelower_harness::script::{parallel_map, run_jobs};
-use xelower_harness::{Igc, Program, Result, Route, Xelower, checks, oracle};
+use xelower_harness::{Igc, Program, Result, Route, SIMULATED_DEVICES, Xelower, checks, oracle};
 
 /// One with the older atomic messages and no doubles, one with the newer ones and doubles.
 const DEVICES: [&str; 2] = ["dg2", "pvc"];
+const BUILDS: [(&str, Igc); 4] = [("dg2", Igc::Old), ("pvc", Igc::Old), ("dg2", Igc::New), ("bmg", Igc::New)];
 
 fn main() -> ExitCode {
     run_jobs(&[
@@ -22,6 +25,8 @@ fn main() -> ExitCode {
         ("generic", generic_accesses),
         ("checker", checker),
         ("darktable", darktable),
+        ("calibration", calibration::on_intels_route),
+        ("decoding", calibration::decoding),
     ])
 }
 
@@ -44,9 +49,9 @@ fn tally<T: AsRef<Source> + Sync, R: Send>(
 
 fn atomic_messages(xelower: &Xelower) -> Result<bool> {
     let programs = Piglit::atomics()?;
-    let outcomes = DEVICES.map(|device| {
-        tally(&format!("piglit atomics get Intel's messages on {device}"), &programs, |program| {
-            checks::same_atomic_messages(xelower, &program.source, device)
+    let outcomes = BUILDS.map(|(device, igc)| {
+        tally(&format!("piglit atomics get Intel's messages on {device} with {igc}"), &programs, |program| {
+            checks::same_atomic_messages(xelower, &program.source, device, igc)
         })
     });
     Ok(outcomes.iter().all(Option::is_some))
@@ -58,10 +63,8 @@ fn atomic_values(xelower: &Xelower) -> Result<bool> {
         tally("piglit atomics are right on the stock route", &programs, checks::runs_stock),
         tally("are right with --portable", &programs, |one| checks::runs_portable(xelower, one)),
     ];
-    outcomes.extend(DEVICES.map(|device| {
-        tally(&format!("are right for {device}, with GenISA modelled"), &programs, |program| {
-            checks::runs_modelled(xelower, program, device)
-        })
+    outcomes.extend(SIMULATED_DEVICES.map(Route::Gpu).map(|route| {
+        tally(&format!("are right on {route}"), &programs, |program| checks::runs(xelower, program, route))
     }));
     Ok(outcomes.iter().all(Option::is_some))
 }
@@ -84,7 +87,16 @@ fn programs(xelower: &Xelower) -> Result<bool> {
             println!("  {}: {:.400}", program.source.name, format!("{error:#}").replace('\n', " "));
         }
     }
-    Ok(kept.is_some() && !running.is_empty())
+
+    let simulated = Piglit::programs()?;
+    let on_gpus = ["dg2", "bmg"].map(|device| {
+        let mut fair: Vec<_> = simulated.iter().collect();
+        fair.retain(|program| calibration::exception(program, device).is_none());
+        tally(&format!("of those that run on Intel's route for {device} run through xelower"), &fair, |program| {
+            checks::runs(xelower, program, Route::Gpu(device))
+        })
+    });
+    Ok(kept.is_some() && !running.is_empty() && on_gpus.iter().all(Option::is_some))
 }
 
 fn builtins(xelower: &Xelower) -> Result<bool> {
@@ -200,8 +212,11 @@ fn checker(xelower: &Xelower) -> Result<bool> {
 }
 
 fn darktable(xelower: &Xelower) -> Result<bool> {
-    let built = tally("darktable modules build for dg2", &corpus::darktable_modules()?, |source| {
-        checks::builds(xelower, source, "dg2").map(drop)
+    let modules = corpus::darktable_modules()?;
+    let built = [Igc::Old, Igc::New].map(|igc| {
+        tally(&format!("darktable modules build for dg2 with {igc}"), &modules, |source| {
+            checks::builds(xelower, source, "dg2", igc).map(drop)
+        })
     });
-    Ok(built.is_some())
+    Ok(built.iter().all(Option::is_some))
 }

@@ -30,6 +30,7 @@ pub struct Runtime {
     context: cl_context,
     queue: cl_command_queue,
     program: cl_program,
+    on_gpu: bool,
 }
 
 impl Runtime {
@@ -55,18 +56,18 @@ impl Runtime {
             program::get_program_build_info(program, device, program::CL_PROGRAM_BUILD_LOG)
                 .map_or_else(|_| "no build log".to_owned(), String::from)
         })?;
-        Ok(Self { context, queue, program })
+        Ok(Self { context, queue, program, on_gpu: build.on_gpu })
     }
 
     pub fn run(&self, mut launch: Launch) -> Result<Results> {
         let mut blocks = BTreeMap::new();
         for (index, arg) in launch.args.iter().enumerate() {
             if let Arg::Buffer(contents) = arg {
-                blocks.insert(Memory::Arg(index), Block::new(self.context, contents)?);
+                blocks.insert(Memory::Arg(index), Block::new(self, contents)?);
             }
         }
         for (index, contents) in launch.shared.iter().enumerate() {
-            blocks.insert(Memory::Shared(index), Block::new(self.context, contents)?);
+            blocks.insert(Memory::Shared(index), Block::new(self, contents)?);
         }
         for pointer in &launch.pointers {
             store_address(pointer, &mut blocks, &mut launch.args)
@@ -105,12 +106,12 @@ impl Runtime {
             cl(&format!("argument {index}"), set)?;
         }
         declare_blocks(kernel, &blocks)?;
-        blocks.values_mut().try_for_each(|block| block.upload(self.queue))?;
+        blocks.values_mut().try_for_each(|block| block.upload(self))?;
         self.execute(kernel, &launch)?;
         // SAFETY: the kernel has ended and is not used again.
         cl("clReleaseKernel", unsafe { kernel::release_kernel(kernel) })?;
 
-        let after = blocks.iter_mut().map(|(&name, block)| Ok((name, block.download(self.queue)?)));
+        let after = blocks.iter_mut().map(|(&name, block)| Ok((name, block.download(self)?)));
         let mut after = after.collect::<Result<BTreeMap<_, _>>>()?;
         for (index, image, handle) in images {
             after.insert(Memory::Arg(index), self.read_image(image, handle)?);
@@ -224,7 +225,7 @@ fn declare_blocks(kernel: cl_kernel, blocks: &BTreeMap<Memory, Block>) -> Result
 /// otherwise corrupt the runtime's heap now and then.
 const SLACK: usize = 4096;
 
-/// Shared virtual memory, with the host's copy. It is coarse-grained, as Intel's discrete GPUs have no other.
+/// Shared virtual memory, with the host's copy. On a GPU it is coarse-grained, as the discrete ones have no other.
 struct Block {
     context: cl_context,
     start: *mut c_void,
@@ -232,33 +233,38 @@ struct Block {
 }
 
 impl Block {
-    fn new(context: cl_context, contents: &[u8]) -> Result<Self> {
+    fn new(&Runtime { context, on_gpu, .. }: &Runtime, contents: &[u8]) -> Result<Self> {
+        let flags = CL_MEM_READ_WRITE | if on_gpu { 0 } else { memory::CL_MEM_SVM_FINE_GRAIN_BUFFER };
         // SAFETY: the context is valid.
-        let start = unsafe { memory::svm_alloc(context, CL_MEM_READ_WRITE, contents.len() + SLACK, 128) };
+        let start = unsafe { memory::svm_alloc(context, flags, contents.len() + SLACK, 128) };
         Ok(Self { context, start: cl("clSVMAlloc", start)?, bytes: contents.to_vec() })
     }
 
-    fn upload(&mut self, queue: cl_command_queue) -> Result<()> {
+    fn upload(&mut self, runtime: &Runtime) -> Result<()> {
         // SAFETY: both are this long.
-        unsafe { copy(queue, self.start, self.bytes.as_ptr().cast(), self.bytes.len()) }
+        unsafe { copy(runtime, self.start, self.bytes.as_ptr().cast(), self.bytes.len()) }
     }
 
-    fn download(&mut self, queue: cl_command_queue) -> Result<Vec<u8>> {
+    fn download(&mut self, runtime: &Runtime) -> Result<Vec<u8>> {
         // SAFETY: both are this long.
-        unsafe { copy(queue, self.bytes.as_mut_ptr().cast(), self.start, self.bytes.len()) }?;
+        unsafe { copy(runtime, self.bytes.as_mut_ptr().cast(), self.start, self.bytes.len()) }?;
         Ok(std::mem::take(&mut self.bytes))
     }
 }
 
 /// # Safety
 /// Both pointers are valid for `length` bytes.
-unsafe fn copy(queue: cl_command_queue, to: *mut c_void, from: *const c_void, length: usize) -> Result<()> {
-    if length == 0 {
+unsafe fn copy(runtime: &Runtime, to: *mut c_void, from: *const c_void, length: usize) -> Result<()> {
+    // The CPU runtime takes milliseconds over each command.
+    if !runtime.on_gpu || length == 0 {
+        // SAFETY: the memory is fine-grained, and no kernel is running.
+        unsafe { ptr::copy_nonoverlapping(from, to, length) };
         return Ok(());
     }
     // SAFETY: the copy blocks, so it ends while the pointers are valid.
-    let event =
-        unsafe { command_queue::enqueue_svm_mem_cpy(queue, cl3::types::CL_BLOCKING, to, from, length, 0, ptr::null()) };
+    let event = unsafe {
+        command_queue::enqueue_svm_mem_cpy(runtime.queue, cl3::types::CL_BLOCKING, to, from, length, 0, ptr::null())
+    };
     cl("clEnqueueSVMMemcpy", event).map(drop)
 }
 
