@@ -5,6 +5,7 @@
 use std::collections::VecDeque;
 
 use super::{
+    lanes,
     memory::{Cell, Memory},
     operation::{Operation, reinterpreted},
     shape::*,
@@ -40,15 +41,16 @@ impl<'ir> Shapes<'ir> {
         }
         let pending: VecDeque<_> = module.instructions().collect();
         for constant in pending.iter().flat_map(|it| it.operands()).filter(|operand| operand.is_constant()) {
-            shapes.values.entry(constant).or_insert_with(|| of_constant(constant));
+            shapes.values.entry(constant).or_insert_with(|| lanes::of_literal(constant, of_constant(constant)));
         }
         let queued = pending.iter().copied().collect();
         let (memory, cells) = (Memory::of(module), Map::default());
         let mut flow = Flow { shapes, memory, cells, pending, queued };
         while let Some(instruction) = flow.pending.pop_front() {
             flow.queued.remove(&instruction);
-            let shape = flow.visit(instruction);
-            flow.widen(instruction, shape);
+            let (operation, operands) = (flow.shapes.operation(instruction), flow.shapes.operands(instruction));
+            let shape = flow.visit(instruction, operation, &operands);
+            flow.widen(instruction, lanes::of_result(instruction, operation, &operands, shape));
         }
         flow.shapes
     }
@@ -127,11 +129,9 @@ struct Flow<'ir> {
 impl<'ir> Flow<'ir> {
     /// Passes on what an instruction writes, and gives the shape of its result. For a store, that is the shape of
     /// what a private variable may hold afterwards.
-    fn visit(&mut self, instruction: Value<'ir>) -> Shape {
-        let operation = self.shapes.operation(instruction);
-        let operands = if operation == Operation::Unknown { Vec::new() } else { self.shapes.operands(instruction) };
+    fn visit(&mut self, instruction: Value<'ir>, operation: Operation, operands: &[Shape]) -> Shape {
         match operation {
-            Operation::Choose => return self.choose(instruction, &operands),
+            Operation::Choose => return self.choose(instruction, operands),
             Operation::Branch => self.write(instruction, Cell::Condition(instruction.block()), operands[0] & CONSTANT),
             Operation::Load(address) => return self.load(instruction, address),
             Operation::Store(address) => {
@@ -140,7 +140,6 @@ impl<'ir> Flow<'ir> {
                     matches!(instruction.operand(address).ty().space(), Some(Space::PRIVATE | Space::GENERIC));
                 return if is_private { self.load(instruction, address) } else { NOTHING };
             }
-
             Operation::Fill => self.store(instruction, 0, operands[1] & FOLDED),
             Operation::Copy => {
                 let copied = self.load(instruction, 1);
@@ -148,14 +147,14 @@ impl<'ir> Flow<'ir> {
             }
             Operation::Call => {
                 let callee = instruction.callee().expect("a direct call");
-                callee.parameters().into_iter().zip(operands).for_each(|(it, shape)| self.widen(it, shape));
+                callee.parameters().into_iter().zip(operands).for_each(|(it, &shape)| self.widen(it, shape));
                 return self.read(instruction, Cell::Result(callee));
             }
             Operation::Return if !operands.is_empty() => {
                 let shape = handed_on(instruction.operand(0), operands[0]);
                 self.write(instruction, Cell::Result(instruction.function()), shape);
             }
-            _ => return operation.result(instruction, &operands),
+            _ => return operation.result(instruction, operands),
         }
         NOTHING
     }

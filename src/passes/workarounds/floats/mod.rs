@@ -14,6 +14,7 @@
 //! seldom adds to the work of a lane, so the analysis may err on the safe side.
 
 mod flow;
+mod lanes;
 mod memory;
 mod operation;
 mod rules;

@@ -162,7 +162,12 @@ impl Operation {
             (Pure, _) if instruction.is(Opcode::Gep) => {
                 UNKNOWN | (operands[0] & CONSTANT).when(fold(operands).may_be(CONSTANT))
             }
-            (Pure | Compare(_), _) => UNKNOWN | fold(operands),
+            // A routine of the library is too long to be folded into a choice.
+            (Pure, _) if is_float(instruction.ty()) => {
+                let is_routine = instruction.callee().is_some_and(|callee| !callee.is_intrinsic());
+                UNKNOWN | (fold(operands) - (CHOICE | ANY_ARM).when(is_routine))
+            }
+            (Pure | Compare(_), _) => UNKNOWN | (fold(operands) - MINUS_ZERO.or_arm()),
             _ => UNKNOWN,
         }
     }

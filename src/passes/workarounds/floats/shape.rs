@@ -96,7 +96,18 @@ impl Shape {
 
     /// The constants that the arms of its choice may be.
     pub fn arms(self) -> Self {
-        Self(self.0 >> 32)
+        Self(self.0 >> 32) & CONSTANT
+    }
+
+    /// The lanes that may hold its constants, a bit for each. A scalar has all or none.
+    pub fn lanes(self) -> u16 {
+        (self.0 >> 48) as u16
+    }
+
+    /// With its constants in just these lanes.
+    pub fn in_lanes(self, lanes: u16) -> Self {
+        let (constants, rest) = (CONSTANT | ANY_ARM, Self(self.0 << 16 >> 16));
+        if lanes != 0 && self.may_be(constants) { rest | Self(u64::from(lanes) << 48) } else { rest - constants }
     }
 
     pub fn union(shapes: impl IntoIterator<Item = Self>) -> Self {
