@@ -120,11 +120,15 @@ fn builtins(xelower: &Xelower) -> Result<bool> {
     Ok(lost == 0)
 }
 
-/// With `XELOWER_OVERLOADS` set, only those whose names start with one of its words.
+/// With `XELOWER_OVERLOADS` set, only those whose names start with one of its words. With `XELOWER_LANES`, only those
+/// whose longest vector has one of those numbers of lanes.
 fn every_overload(xelower: &Xelower) -> Result<bool> {
     let mut all = overloads::all()?;
     if let Ok(starts) = std::env::var("XELOWER_OVERLOADS") {
         all.retain(|overload| starts.split_whitespace().any(|start| overload.name.starts_with(start)));
+    }
+    if let Ok(lanes) = std::env::var("XELOWER_LANES") {
+        all.retain(|overload| lanes.split_whitespace().any(|lanes| lanes.parse() == Ok(overload.lanes())));
     }
     let counts = parallel_map(&Batch::split(&all, 128), |&batch| {
         let (mut pending, [mut linked, mut lacked, mut compared, mut failed]) = (vec![batch], [0; 4]);

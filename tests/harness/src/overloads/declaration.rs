@@ -87,6 +87,11 @@ impl Overload {
         gives && self.parameters.iter().all(is_plain) && !self.name.starts_with("clock_")
     }
 
+    /// The lanes of its longest vector, or 1.
+    pub fn lanes(&self) -> usize {
+        self.parameters.iter().chain([&self.result]).filter_map(Type::number).map(|it| it.1).max().unwrap_or(1)
+    }
+
     /// Overloads that a compiler may lack are kept apart from the others, by their extension.
     pub(super) fn family(&self) -> Option<&'static str> {
         const STARTS: &str = "atom bit_reverse bitfield dot_ clock_ intel_convert intel_sub_group_block intel_ \
