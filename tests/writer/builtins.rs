@@ -17,8 +17,8 @@ fn a_sample_of_the_overloads_links_and_computes_what_the_source_does() -> Result
     let mut compared = 0;
     for batch in Batch::split(&sample, 200) {
         let bitcode = batch.bitcode()?;
-        batch.links(&xelower(), &bitcode, Igc::New).with_context(|| batch.title())?;
-        compared += if batch.computes(&xelower(), &bitcode)? { batch.0.len() } else { 0 };
+        batch.links(&xelower(), &bitcode).with_context(|| batch.title())?;
+        compared += if batch.computes(&batch.spirv(&xelower(), &bitcode)?)? { batch.0.len() } else { 0 };
     }
     assert!(compared > 90, "only {compared} overloads were compared");
     Ok(())
@@ -90,5 +90,17 @@ fn printf_prints_strings_and_vectors() -> Result<()> {
     let mut program = xelower().program(clang(source, &[])?, Route::Cpu, &[])?;
     program.run(&Launch::new("k").buffer(&[7]))?;
     assert!(program.printed()?.contains("at 7 1,7 2.5\n"));
+    Ok(())
+}
+
+#[test]
+fn a_joint_matrix_is_multiplied_by_the_systolic_array() -> Result<()> {
+    let types = [("$A", "half, 3, 8, 16, 0"), ("$B", "half, 3, 16, 16, 1"), ("$C", "float, 3, 8, 16, 2")];
+    let module = types.iter().fold(include_str!("joint-matrix.ll").to_owned(), |text, (name, operands)| {
+        text.replace(name, &format!("target(\"spirv.CooperativeMatrixKHR\", {operands})"))
+    });
+    let build = Ocloc::spirv(&xelower().spirv(module, &["--device", "bmg"])?).build("bmg")?;
+    build.expect_kernels(&["k"])?;
+    assert!(std::fs::read_to_string(&build.dumps_ending_in(".visaasm")?[0])?.contains("dpas.hf.hf"));
     Ok(())
 }

@@ -71,6 +71,9 @@ fn what_spirv_cannot_say_is_refused() -> Result<()> {
     assert_refused(decorated("i32 44"), "`Alignment` has the wrong operands")?;
     assert_refused(calling("target(\"spirv.Wand\")", "__builtin_IB_wand", &[]), "no type `target(\"spirv.Wand\")`")?;
 
+    let twice = "declare spir_func void @__builtin_IB_mark() returns_twice";
+    assert_refused(kernel("call spir_func void @__builtin_IB_mark()", twice), "is `returns_twice`")?;
+
     let group_operation = "%op = load i32, ptr addrspace(1) %out
         %sum = call spir_func i32 @_Z17__spirv_GroupIAddiii(i32 2, i32 %op, i32 1)
         store i32 %sum, ptr addrspace(1) %out";

@@ -67,7 +67,7 @@ impl<'ir> Writer<'ir> {
             FSub => Op::FSub,
             FMul => Op::FMul,
             FDiv => Op::FDiv,
-            // `frem` is exact, and IGC computes `OpFRem` from a rounded quotient.
+            // `frem` is exact, and OpenCL leaves the accuracy of `OpFRem` open.
             _ => return Ok(self.extended(OpenclStd100Op::fmod as u32, ty, &operands)),
         };
         let result = self.op(op, ty, &operands);

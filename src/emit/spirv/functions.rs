@@ -50,6 +50,13 @@ impl<'ir> Writer<'ir> {
                 "pass the arguments in an array",
             );
         }
+        if let Some(attribute) = ["naked", "returns_twice"].iter().find(|it| function.has_attribute(Slot::Function, it))
+        {
+            return refuse(
+                format!("`{}` is `{attribute}`, which SPIR-V cannot express", name()),
+                "use a plain function",
+            );
+        }
         let count = function.attributed_parameters();
         if count > MOST_PARAMETERS {
             let cause = format!("`{}` has {count} parameters, and SPIR-V allows {MOST_PARAMETERS}", name());

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
-use super::{LEGALISE, Operand, Result, Writer, refuse, types::Shape};
+use super::{LEGALISE, Operand, Result, Writer, body::mistaken_handle, refuse, types::Shape};
 use crate::{
     ir::{Opcode, Slot, Space, TypeKind, Value},
     target::legal::is_boolean,
@@ -104,26 +104,22 @@ impl<'ir> Writer<'ir> {
 
     /// The address of one element of the matrix that a pointer points to, or that starts the struct that it points to.
     pub(super) fn matrix_element(&mut self, call: Value<'ir>) -> Result<Operand> {
-        let mut ty = self.operand(call.operand(0))?.ty;
+        let (mut matrix, index) = (self.operand(call.operand(0))?, self.operand(call.operand(1))?);
         let component = loop {
-            match self.shape(ty) {
-                Shape::Pointer { pointee: next, .. } | Shape::Aggregate { first: next } => ty = next,
-                Shape::Matrix { component } => break component,
+            let Shape::Pointer { space, pointee } = self.shape(matrix.ty) else { return Err(mistaken_handle()) };
+            match self.shape(pointee) {
+                Shape::Matrix { component } if call.ty().space() == Some(space) => break component,
+                // IGC finds the matrix behind a step, but not behind a cast.
+                Shape::Aggregate { first } => {
+                    let (ty, zero) = (self.pointer(space, first)?, self.word(0));
+                    matrix = self.op(Op::InBoundsPtrAccessChain, ty, &[matrix.id, zero, zero]);
+                }
                 _ => {
-                    return refuse(
-                        "this is not known to be the address of a matrix",
-                        "pass the address of its stack slot",
-                    );
+                    let remedy = "pass the address of its stack slot, in the space of the result";
+                    return refuse("this is not known to be the address of a matrix", remedy);
                 }
             }
         };
-        let (matrix, index) = (self.pointer_to(call.operand(0), ty)?, self.operand(call.operand(1))?);
-        if call.ty() != call.operand(0).ty() {
-            return refuse(
-                "an element is in the same memory as its matrix",
-                "give the result the space of the argument",
-            );
-        }
         let ty = self.pointer(call.ty().space().expect("a pointer"), component)?;
         Ok(self.op(Op::AccessChain, ty, &[matrix.id, index.id]))
     }

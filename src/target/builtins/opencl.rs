@@ -148,7 +148,7 @@ pub const ROWS: &[Row] = &[
     ("wait_group_events", "v = i32 *event", Op("GroupWaitEvents =2 ..")),
     ("to_{global,local,private}", "* = *bytes", Do(TryCast)),
     ("get_fence", "i32 = *bytes", Do(FenceFlags)),
-    ("printf", "i32 = *bytes ...", Do(Printf)),
+    ("printf", "i32 = *bytes ... | v = *bytes ...", Do(Printf)),
 
     // Barriers and atomics
     ("{,work_group_}barrier", BARRIER, Do(Barrier(Core::ControlBarrier, Scope::Workgroup, SEQUENTIAL))),

@@ -52,6 +52,11 @@ pub const ROWS: &[Row] = &[
 
     ("__spirv_GenericCastToPtrExplicit", "* = *bytes | * = *bytes i32", Do(TryCast)),
     ("__spirv_GenericCastToPtr", "* = *bytes | * = *bytes i32", Op("GenericCastToPtr 0")),
+    ("__spirv_PtrCastToGeneric", "* = *bytes", Named),
+    ("__spirv_ConvertPtrToU", "z = *", Named),
+    ("__spirv_ConvertUToPtr", "* = z", Named),
+    ("__spirv_Load", "T = *T ...", Named),
+    ("__spirv_Store", "v = *T T ...", Named),
     ("__spirv_GenericPtrMemSemantics", "i32 = *bytes", Named),
     ("__spirv_ControlBarrier{,ArriveINTEL,WaitINTEL}", "v = i32 i32 i32", Named),
     ("__spirv_MemoryBarrier", "v = i32 i32", Named),

@@ -7,10 +7,10 @@ mod declaration;
 mod kernel;
 mod values;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 pub use self::declaration::{Overload, all};
-use self::values::{ITEMS, SLOT_BYTES};
+use self::values::{Column, ITEMS, SLOT_BYTES};
 use crate::{Igc, Launch, Ocloc, Program, Route, Xelower, clang, todays_spirv_val};
 
 /// A device with `double` and with images.
@@ -51,12 +51,19 @@ impl<'a> Batch<'a> {
         clang(kernel::source(self.0, true), &[&self.standard(), "-O1", "-Xclang", "-disable-llvm-passes", "-w"])
     }
 
-    /// The batch gives valid SPIR-V that this IGC links.
-    pub fn links(self, xelower: &Xelower, bitcode: &[u8], igc: Igc) -> Result<()> {
-        let device = if igc == Igc::Old { "skl" } else { DEVICE };
-        let spirv = xelower.spirv(bitcode, &["--device", device])?;
+    /// The batch gives valid SPIR-V.
+    pub fn spirv(self, xelower: &Xelower, bitcode: &[u8]) -> Result<Vec<u8>> {
+        // Only the atomics need `--portable`, which refuses the extensions that the CPU runtime has.
+        let flags: &[_] = if self.0[0].name.starts_with("atom") { &["--portable"] } else { &["--device", DEVICE] };
+        let spirv = xelower.spirv(bitcode, flags)?;
         todays_spirv_val(&spirv)?;
-        Ocloc::spirv(&spirv).igc(igc).build(device)?.expect_kernels(&kernel::names(self.0))
+        Ok(spirv)
+    }
+
+    /// Today's IGC links the batch. xelower refuses a binary that lacks a kernel or leaves a call unresolved.
+    pub fn links(self, xelower: &Xelower, bitcode: &[u8]) -> Result<()> {
+        let build = xelower.tool().args(["-", "--device", DEVICE, "--emit", "bin", "-o", "-", "--timeout", "600"]);
+        build.arg("--ocloc").arg(Igc::New.ocloc()?).stdin(bitcode).run().map(drop)
     }
 
     /// Whether today's IGC builds the batch from its source.
@@ -67,22 +74,35 @@ impl<'a> Batch<'a> {
 
     /// The batch computes on the CPU runtime what that runtime's own compile of the source does.
     /// False if there is no value to compare, or the runtime lacks one of the overloads.
-    pub fn computes(self, xelower: &Xelower, bitcode: &[u8]) -> Result<bool> {
-        let source = kernel::source(self.0, false);
-        let oracle = self.0[0].has_value().then(|| Program::from_source(Route::Cpu, &source, &self.standard()));
-        let Some(Ok(mut oracle)) = oracle else { return Ok(false) };
-        // Only the atomics need `--portable`, which refuses the extensions that the runtime has.
-        let flags: &[_] = if self.0[0].name.starts_with("atom") { &["--portable"] } else { &["--device", DEVICE] };
-        let mut ours = Program::build(&xelower.spirv(bitcode, flags)?)?;
-        let input = values::input();
+    pub fn computes(self, spirv: &[u8]) -> Result<bool> {
+        // The runtime's vectoriser takes most of its time, and only sub-groups need it.
+        let options = if kernel::has_sub_groups(self.0) { "" } else { "-cl-opt-disable" };
+        let from_source = || {
+            Program::from_source(Route::Cpu, &kernel::source(self.0, false), &format!("{} {options}", self.standard()))
+        };
+        let Some(Ok(mut oracle)) = self.0[0].has_value().then(from_source) else { return Ok(false) };
+        let mut ours = Program::on(Route::Cpu, spirv, options)?;
         for (name, overloads) in kernel::names(self.0).iter().zip(self.0.chunks(kernel::CALLS)) {
-            let output = vec![0u8; overloads.len() * kernel::OUTPUTS * ITEMS * SLOT_BYTES];
-            let launch = Launch::new(name).buffer(&input).buffer(&input).buffer(&output);
+            let mut input: Vec<_> = kernel::columns(overloads).into_iter().flat_map(Column::bytes).collect();
+            input.resize(input.len().max(1), 0);
+            let outputs: Vec<_> = overloads
+                .iter()
+                .flat_map(|it| kernel::outputs(it).into_iter().map(move |output| (it, output)))
+                .collect();
+            let fixed = if overloads.iter().any(|it| it.text.contains("constant")) { &input[..] } else { &[0] };
+            let launch =
+                Launch::new(name).buffer(&input).buffer(fixed).buffer(&vec![0u8; outputs.len() * ITEMS * SLOT_BYTES]);
             let launch = launch.global_size([ITEMS]).local_size([kernel::GROUP]);
             let [expected, found] = [oracle.run(&launch)?.buffer::<u8>(2), ours.run(&launch)?.buffer::<u8>(2)];
-            let size = output.len() / overloads.len();
-            for (overload, (expected, found)) in overloads.iter().zip(expected.chunks(size).zip(found.chunks(size))) {
-                compare(overload, expected, found).with_context(|| overload.text.clone())?;
+            for (slot, (expected, found)) in expected.chunks(SLOT_BYTES).zip(found.chunks(SLOT_BYTES)).enumerate() {
+                let (overload, (scalar, count)) = outputs[slot / ITEMS];
+                let [expected, found] = [expected, found].map(|bytes| scalar.read(bytes, count));
+                ensure!(
+                    expected == found,
+                    "{}: work-item {} gives {found:x?}, not {expected:x?}",
+                    overload.text,
+                    slot % ITEMS
+                );
             }
         }
         Ok(true)
@@ -94,15 +114,4 @@ pub fn callers(overloads: &[Overload]) -> Result<Vec<Vec<u8>>> {
     let library =
         |overloads: &[Overload]| clang(kernel::callers(overloads), &[&Batch(overloads).standard(), "-O0", "-w"]);
     overloads.chunk_by(|one, other| one.standard == other.standard).map(library).collect()
-}
-
-fn compare(overload: &Overload, expected: &[u8], found: &[u8]) -> Result<()> {
-    for (output, (scalar, count)) in kernel::outputs(overload).into_iter().enumerate() {
-        for item in 0..ITEMS {
-            let start = (output * ITEMS + item) * SLOT_BYTES;
-            let [expected, found] = [expected, found].map(|bytes| scalar.read(&bytes[start..], count));
-            ensure!(expected == found, "output {output} of work-item {item} is {found:x?}, not {expected:x?}");
-        }
-    }
-    Ok(())
 }

@@ -100,7 +100,7 @@ impl<'ir> Writer<'ir> {
             Opcode::Core(grammar) => {
                 match grammar.opcode {
                     Op::GroupAsyncCopy => ty = self.simple_type(Op::TypeEvent),
-                    Op::GenericCastToPtr => {}
+                    Op::GenericCastToPtr | Op::PtrCastToGeneric | Op::ConvertUToPtr => {}
                     _ if call.ty().is_pointer() => return Err(mistaken_handle()),
                     _ => {}
                 }

@@ -134,13 +134,13 @@ fn every_overload(xelower: &Xelower) -> Result<bool> {
         let (mut pending, [mut linked, mut lacked, mut compared, mut failed]) = (vec![batch], [0; 4]);
         while let Some(batch) = pending.pop() {
             let (count, has_one_name) = (batch.0.len(), batch.0.iter().all(|it| it.name == batch.0[0].name));
-            let outcome = batch.bitcode().and_then(|bitcode| match batch.links(xelower, &bitcode, Igc::New) {
-                Ok(()) => Ok(Some(batch.computes(xelower, &bitcode)?)),
-                // It must still be valid.
-                Err(_) if has_one_name && !batch.links_from_source() => {
-                    xelower.spirv(bitcode, &["--device", "bmg"]).map(|_| None)
+            let outcome = batch.bitcode().and_then(|bitcode| {
+                let spirv = batch.spirv(xelower, &bitcode)?;
+                match batch.links(xelower, &bitcode) {
+                    Ok(()) => Ok(Some(batch.computes(&spirv)?)),
+                    Err(_) if has_one_name && !batch.links_from_source() => Ok(None),
+                    Err(error) => Err(error),
                 }
-                Err(error) => Err(error),
             });
             match (outcome, batch.halves().filter(|_| !has_one_name)) {
                 (Ok(Some(has_value)), _) => {
@@ -157,6 +157,7 @@ fn every_overload(xelower: &Xelower) -> Result<bool> {
                 }
             }
         }
+        println!("{linked} link and {compared} are compared, of {}", batch.title());
         [linked, lacked, compared, failed]
     });
     let [linked, lacked, compared, failed] = std::array::from_fn(|at| counts.iter().map(|it| it[at]).sum::<usize>());

@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::declaration::{Overload, Type};
-use super::values::{Domain, ITEMS, SLOT_BYTES, Scalar};
+use super::values::{Column, Domain, ITEMS, SLOT_BYTES, Scalar};
 
 /// The calls in one kernel.
 pub const CALLS: usize = 16;
-/// The result, and the memory behind up to two pointers.
-pub const OUTPUTS: usize = 3;
 pub const GROUP: usize = 32;
 
 pub fn names(overloads: &[Overload]) -> Vec<String> {
@@ -36,16 +34,24 @@ pub fn callers(overloads: &[Overload]) -> String {
     prelude(overloads, true) + &String::from_iter(overloads.iter().enumerate().map(caller))
 }
 
+pub fn has_sub_groups(overloads: &[Overload]) -> bool {
+    overloads.iter().any(|overload| overload.name.contains("sub_group"))
+}
+
 pub fn source(overloads: &[Overload], declare: bool) -> String {
     let mut source = prelude(overloads, declare);
+    let attribute = if has_sub_groups(overloads) { "__attribute__((intel_reqd_sub_group_size(16)))" } else { "" };
     for (name, overloads) in names(overloads).iter().zip(overloads.chunks(CALLS)) {
         let types = overloads.iter().flat_map(|overload| &overload.parameters).map(|ty| ty.name.as_str());
         let handles: BTreeSet<_> = types.filter(|name| name.contains("image") || *name == "sampler_t").collect();
         let handles: String = handles.into_iter().map(|name| format!(", {name} {}", handle(name))).collect();
-        let calls: String = overloads.iter().enumerate().map(|(index, overload)| call(index, overload)).collect();
+        let (columns, mut calls, mut first_output) = (columns(overloads), String::new(), 0);
+        for overload in overloads {
+            calls += &call(overload, &columns, first_output);
+            first_output += outputs(overload).len();
+        }
         source += &format!(
-            "__attribute__((intel_reqd_sub_group_size(16)))
-            kernel void {name}(global const uchar *in, constant uchar *fixed, global uchar *out{handles}) {{
+            "{attribute} kernel void {name}(global const uchar *in, constant uchar *fixed, global uchar *out{handles}) {{
             local ulong16 shared[2][{GROUP}][2];
             size_t row = get_global_id(0) * {SLOT_BYTES};\n{calls}}}\n"
         );
@@ -124,23 +130,39 @@ fn fixed_argument(overload: &Overload, position: usize) -> Option<&'static str> 
     })
 }
 
-fn call(index: usize, overload: &Overload) -> String {
-    let output = |number: usize| format!("(out + {} + row)", (index * OUTPUTS + number) * ITEMS * SLOT_BYTES);
+fn column(overload: &Overload, position: usize) -> Option<Column> {
+    let (scalar, _) =
+        overload.parameters[position].number().filter(|_| fixed_argument(overload, position).is_none())?;
+    Some(Column { scalar, domain: domain(overload, position), position })
+}
+
+/// The inputs of one kernel, in the order of its buffer.
+pub fn columns(overloads: &[Overload]) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for overload in overloads {
+        for column in (0..overload.parameters.len()).filter_map(|position| column(overload, position)) {
+            columns.extend((!columns.contains(&column)).then_some(column));
+        }
+    }
+    columns
+}
+
+fn call(overload: &Overload, columns: &[Column], first_output: usize) -> String {
+    let output = |number: usize| format!("(out + {} + row)", (first_output + number) * ITEMS * SLOT_BYTES);
     let (mut before, mut arguments, mut after) = (String::new(), Vec::new(), String::new());
     for (position, ty) in overload.parameters.iter().enumerate() {
         let name = &ty.name;
-        let (scalar, _) = match (fixed_argument(overload, position), ty.number()) {
-            (None, Some(number)) => number,
-            (fixed, _) => {
-                let cast = if ty.number().is_some() { format!("({name})") } else { String::new() };
-                arguments.push(fixed.map_or_else(
-                    || if ty.space.is_some() { "out".into() } else { handle(name) },
-                    |it| format!("{cast}({it})"),
-                ));
-                continue;
-            }
+        let Some(column) = column(overload, position) else {
+            arguments.push(match (fixed_argument(overload, position), ty.number(), ty.space) {
+                (Some(fixed), Some(_), _) => format!("({name})({fixed})"),
+                (Some(fixed), None, _) => fixed.to_owned(),
+                (None, _, Some(_)) => "out".to_owned(),
+                (None, _, None) => handle(name),
+            });
+            continue;
         };
-        let (offset, element) = (scalar.offset(domain(overload, position), position), scalar.name());
+        let offset = columns.iter().position(|&known| known == column).expect("a column") * ITEMS * SLOT_BYTES;
+        let element = column.scalar.name();
         let input = format!("(in + {offset} + row)");
         let Some(space) = ty.space else {
             arguments.push(format!("*(global const {name} *){input}"));

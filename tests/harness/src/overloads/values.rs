@@ -3,11 +3,9 @@
 use crate::Rng;
 
 /// The work-items, each with its own arguments.
-pub const ITEMS: usize = 128;
+pub const ITEMS: usize = 96;
 /// Room for two of the longest vectors.
 pub const SLOT_BYTES: usize = 256;
-/// The arguments that get different values.
-const POSITIONS: usize = 4;
 
 const NAMES: [&str; 11] =
     ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
@@ -76,34 +74,33 @@ impl Scalar {
         };
         bytes.chunks(self.bytes()).take(count).map(number).collect()
     }
-
-    /// Where the slots for an argument start in [`input`].
-    pub fn offset(self, domain: Domain, position: usize) -> usize {
-        ((domain as usize * NAMES.len() + self.0) * POSITIONS + position % POSITIONS) * ITEMS * SLOT_BYTES
-    }
 }
 
-/// For each domain, type, position and work-item, a slot full of numbers. A first argument meets every edge.
-pub fn input() -> Vec<u8> {
-    let (mut bytes, mut rng) = (Vec::new(), Rng::with_seed(1));
-    for domain in [Domain::Edges, Domain::Tame] {
-        for scalar in (0..NAMES.len()).map(Scalar) {
-            let edges = scalar.edges();
-            for (position, item) in (0..POSITIONS).flat_map(|position| (0..ITEMS).map(move |item| (position, item))) {
-                for lane in 0..SLOT_BYTES / scalar.bytes() {
-                    let quarters = 4 * position as u64 + rng.u64(1..=4);
-                    let bits = match domain {
-                        Domain::Edges if position == 0 => edges[(item + lane) % edges.len()],
-                        Domain::Edges => edges[rng.usize(..edges.len())],
-                        Domain::Tame if scalar.is_float() => {
-                            scalar.float_bits(quarters as f64 / 4.0 + rng.u8(..8) as f64 / 32.0)
-                        }
-                        Domain::Tame => quarters - 1,
-                    };
-                    bytes.extend(&bits.to_le_bytes()[..scalar.bytes()]);
+/// The values of one argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Column {
+    pub scalar: Scalar,
+    pub domain: Domain,
+    pub position: usize,
+}
+
+impl Column {
+    /// For each work-item, a slot full of numbers. A first argument meets every edge.
+    pub fn bytes(self) -> Vec<u8> {
+        let Self { scalar, domain, position } = self;
+        let (mut bytes, mut rng, edges) = (Vec::new(), Rng::with_seed(position as u64), scalar.edges());
+        for (item, lane) in (0..ITEMS).flat_map(|item| (0..SLOT_BYTES / scalar.bytes()).map(move |lane| (item, lane))) {
+            let quarters = 4 * position as u64 + rng.u64(1..=4);
+            let bits = match domain {
+                Domain::Edges if position == 0 => edges[(item + lane) % edges.len()],
+                Domain::Edges => edges[rng.usize(..edges.len())],
+                Domain::Tame if scalar.is_float() => {
+                    scalar.float_bits(quarters as f64 / 4.0 + f64::from(rng.u8(..8)) / 32.0)
                 }
-            }
+                Domain::Tame => quarters - 1,
+            };
+            bytes.extend(&bits.to_le_bytes()[..scalar.bytes()]);
         }
+        bytes
     }
-    bytes
 }
