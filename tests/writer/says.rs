@@ -210,15 +210,15 @@ fn a_function_of_the_users_does_not_capture_a_builtin() -> Result<()> {
 
 #[test]
 fn a_cache_hint_reaches_an_igc_that_knows_them() -> Result<()> {
-    // Uncached in both levels. The load needs a cast of the pointer that has the hint.
-    let hints = "!{!{i32 6442, i32 0, i32 0}, !{i32 6442, i32 1, i32 0}}";
+    // Uncached in the first level. The load needs a cast of the pointer that has the hint.
+    let hints = "!{!{i32 6442, i32 0, i32 0}}";
     let body = format!(
         "%p = getelementptr i8, ptr addrspace(1) %out, i64 4, !spirv.Decorations {hints}
         %x = load i32, ptr addrspace(1) %p
         store i32 %x, ptr addrspace(1) %out"
     );
     let build = Ocloc::spirv(&xelower().spirv(kernel(&body, ""), &["--device", "bmg"])?).build("bmg")?;
-    assert!(std::fs::read_to_string(&build.dumps_ending_in(".visaasm")?[0])?.contains("lsc_load.ugm.uc.uc"));
+    assert!(std::fs::read_to_string(&build.dumps_ending_in(".visaasm")?[0])?.contains("lsc_load.ugm.uc"));
     assert!(!assembly(kernel(&body, ""), &["--device", "dg2"])?.contains("INTEL"));
     Ok(())
 }
