@@ -46,10 +46,15 @@ pub fn stock_spirv(module: impl AsRef<[u8]>) -> Result<Vec<u8>> {
     Ok(spirv)
 }
 
-/// `Err` unless `spirv-val` accepts the module: Debian 12's, or today's if the module has a capability that is newer.
+/// What Debian 12's `spirv-val` says of a later extension, and of the clock of a work-group.
+const NEWER_THAN_DEBIAN_12: [&str; 2] = ["Invalid capability operand", "Scope must be Subgroup or Device"];
+
+/// `Err` unless `spirv-val` accepts the module: Debian 12's, or today's if the module is too new for that.
 pub fn spirv_val(spirv: &[u8]) -> Result<()> {
     match Tool::new("spirv-val").arg("-").stdin(spirv).run() {
-        Err(error) if format!("{error:#}").contains("Invalid capability operand") => todays_spirv_val(spirv),
+        Err(error) if NEWER_THAN_DEBIAN_12.iter().any(|it| format!("{error:#}").contains(it)) => {
+            todays_spirv_val(spirv)
+        }
         outcome => outcome.map(drop),
     }
 }

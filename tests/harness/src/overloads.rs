@@ -9,6 +9,7 @@ mod values;
 
 use anyhow::{Result, ensure};
 
+use self::declaration::WRITES_TO_A_LEVEL;
 pub use self::declaration::{Overload, all};
 use self::values::{Column, ITEMS, SLOT_BYTES};
 use crate::{Igc, Launch, Ocloc, Program, Route, Xelower, clang, todays_spirv_val};
@@ -55,7 +56,15 @@ impl<'a> Batch<'a> {
     pub fn spirv(self, xelower: &Xelower, bitcode: &[u8]) -> Result<Vec<u8>> {
         // Only the atomics need `--portable`, which refuses the extensions that the CPU runtime has.
         let flags: &[_] = if self.0[0].name.starts_with("atom") { &["--portable"] } else { &["--device", DEVICE] };
-        let spirv = xelower.spirv(bitcode, flags)?;
+        let spirv = match xelower.spirv(bitcode, flags) {
+            // OpenCL's environment for SPIR-V allows a level on a write, and `spirv-val` does not know that.
+            Err(error)
+                if self.0[0].family() == Some(WRITES_TO_A_LEVEL) && format!("{error:#}").contains("Operand Lod") =>
+            {
+                return Ok(Vec::new());
+            }
+            outcome => outcome?,
+        };
         todays_spirv_val(&spirv)?;
         Ok(spirv)
     }

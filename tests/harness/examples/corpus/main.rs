@@ -143,6 +143,8 @@ fn every_overload(xelower: &Xelower) -> Result<bool> {
                 }
             });
             match (outcome, batch.halves().filter(|_| !has_one_name)) {
+                // The CPU runtime may lack only one of the names.
+                (Ok(Some(false)), Some(halves)) if batch.0[0].has_value() => pending.extend(halves),
                 (Ok(Some(has_value)), _) => {
                     (linked, compared) = (linked + count, compared + if has_value { count } else { 0 })
                 }

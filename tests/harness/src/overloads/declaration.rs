@@ -7,8 +7,11 @@ use anyhow::{Context, Result};
 use super::values::Scalar;
 use crate::Tool;
 
-/// The extensions of other vendors, and Intel's motion estimation, which no GPU since Gen12 has.
-const LEFT_OUT: [&str; 3] = ["amd_", "arm_", "intel_sub_group_avc_"];
+/// The extensions of other vendors; Intel's motion estimation, which no GPU since Gen12 has; and the timing of a
+/// kernel's own launches, which IGC leaves to a driver that has them.
+const LEFT_OUT: [&str; 5] = ["amd_", "arm_", "intel_sub_group_avc_", "intel_sub_group_ime_", "capture_event_"];
+
+pub(super) const WRITES_TO_A_LEVEL: &str = "writes to a mipmap's level";
 
 /// One declaration.
 #[derive(Clone, Debug)]
@@ -34,7 +37,7 @@ pub(super) struct Type {
 
 impl Type {
     fn parse(text: &str) -> Result<Self> {
-        let is_pointer = text.contains(['*', '[']);
+        let (is_pointer, implied) = (text.contains(['*', '[']), if text.contains('[') { "private" } else { "" });
         let text = text.replace("unsigned ", "u").replace(['*', '['], " ");
         let words: Vec<_> = text.split_whitespace().map(|word| word.trim_start_matches("__")).collect();
         let space = ["global", "local", "private", "constant"].into_iter().find(|space| words.contains(space));
@@ -44,7 +47,7 @@ impl Type {
         if name.starts_with("read_") || name.starts_with("write_") {
             name = format!("{name} {}", rest.next().context("an image")?);
         }
-        Ok(Self { name, space: is_pointer.then_some(space.unwrap_or("")), is_const: words.contains(&"const") })
+        Ok(Self { name, space: is_pointer.then_some(space.unwrap_or(implied)), is_const: words.contains(&"const") })
     }
 
     /// The element and the lanes of the number that this is or points to.
@@ -97,6 +100,12 @@ impl Overload {
         const STARTS: &str = "atom bit_reverse bitfield dot_ clock_ intel_convert intel_sub_group_block intel_ \
             sub_group_non_uniform sub_group_clustered_rotate sub_group_rotate sub_group_clustered sub_group_shuffle \
             sub_group_ get_sub_group work_group_ ndrange";
+        if self.name.starts_with("write_image") && self.parameters.len() == 4 {
+            return Some(WRITES_TO_A_LEVEL);
+        }
+        if self.text.contains("read_write") && (self.text.contains("sampler_t") || self.text.contains("msaa")) {
+            return Some("rare reads");
+        }
         let is_integer_dot = self.name == "dot" && self.parameters[0].name.contains("char");
         STARTS.split_whitespace().find(|start| self.name.starts_with(start) || (is_integer_dot && *start == "dot_"))
     }
