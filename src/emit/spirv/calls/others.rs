@@ -36,8 +36,14 @@ impl<'ir> Writer<'ir> {
                 );
             }
             Enqueue => return refuse("Intel's GPUs cannot launch a kernel from a kernel", "enqueue it from the host"),
-            Barrier(op, scope, order) => return Ok(nothing(self.barrier(call, op, scope, order))),
-            Fence(order) => return Ok(nothing(self.fence(call, order))),
+            Barrier(op, scope, order) => {
+                self.barrier(call, op, scope, order);
+                return Ok(None);
+            }
+            Fence(order) => {
+                self.fence(call, order);
+                return Ok(None);
+            }
             CopyMemory => return self.copy_memory(call).map(nothing),
             Lifetime(op) => return self.lifetime(call, op).map(nothing),
             NdRange(dimensions) => return self.range(call, dimensions).map(nothing),
