@@ -31,7 +31,13 @@ impl Known {
 pub struct Clock(Vec<(u32, Known)>);
 
 impl Clock {
+    #[inline(always)]
     pub fn of(&self, thread: u32) -> Known {
+        // After a barrier, it holds the threads of one group, which are numbered in a row.
+        let in_row = self.0.first().and_then(|first| self.0.get(thread.wrapping_sub(first.0) as usize));
+        if let Some(entry) = in_row.filter(|entry| entry.0 == thread) {
+            return entry.1;
+        }
         self.0.binary_search_by_key(&thread, |entry| entry.0).map_or_else(|_| Known::default(), |at| self.0[at].1)
     }
 

@@ -18,6 +18,11 @@ const fn block_address(index: usize) -> u64 {
     ((FIRST_SLOT + index as u64) << SLOT_BITS) + START_IN_SLOT
 }
 
+/// Whether two addresses are in or near the same block.
+pub fn is_same_slot(a: u64, b: u64) -> bool {
+    (a ^ b) >> SLOT_BITS == 0
+}
+
 pub fn segment_address(segment: Segment) -> u64 {
     block_address(1 + segment as usize)
 }

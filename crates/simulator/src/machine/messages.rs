@@ -1,10 +1,11 @@
-//! Loads, stores and atomics: where each lane's address points, whether it may, and the transfer.
+//! Loads, stores and atomics: where each lane's address points, whether it may, and who else has been there.
 
 use super::{
-    BlockKind, Executed, Lanes, Machine, atomics, each_lane, fault,
-    memory::surface_address,
+    BlockKind, Executed, Lanes, Machine, each_lane, fault,
+    memory::{is_same_slot, surface_address},
     races::{Conflict, Shadow, Touch},
     thread::Thread,
+    transfer::Transfer,
 };
 use crate::{
     FailureKind,
@@ -18,6 +19,15 @@ const LOCAL_TAG: u64 = 0x1000_0000;
 pub struct LocalMemory {
     pub bytes: Vec<u8>,
     pub shadow: Shadow,
+}
+
+/// The lanes of a message that go to one block of memory.
+struct Target {
+    storage: Storage,
+    /// The address of the block.
+    base: u64,
+    lanes: u32,
+    offsets: Lanes,
 }
 
 #[derive(Clone, Copy)]
@@ -36,43 +46,32 @@ impl Machine<'_> {
         local: &mut LocalMemory,
         instruction: &Instruction,
         message: &Message,
-        lanes: u32,
+        mut lanes: u32,
     ) -> Executed {
         self.work.messages += 1;
         self.work.message_bytes +=
             u64::from(lanes.count_ones() * message.elements.count_ones()) * message.element_bytes as u64;
         let mut addresses = [0; 32];
-        self.compute_addresses(thread, message, &mut addresses[..instruction.size.into()]);
-        self.check_addresses(thread, local, instruction, message, &addresses, lanes)?;
-
-        let mut order = [0; 32];
-        let count = order.iter_mut().zip(each_lane(lanes)).map(|(slot, lane)| *slot = lane as u8).count();
-        match message.access {
-            Access::Atomic { .. } => self.junk.rng.shuffle(&mut order[..count]),
-            Access::Store(data) if self.settings.detect_races => {
-                self.check_lanes_agree(thread, message, data, &addresses, lanes)?
+        let addresses = &mut addresses[..instruction.size.into()];
+        self.compute_addresses(thread, message, addresses);
+        while lanes != 0 {
+            let target = self.target(message, addresses, lanes);
+            self.check_addresses(thread, local, instruction, message, &target)?;
+            if let Some((lanes, offset, other)) = self.transfer(thread, local, message, &target)? {
+                let (group, number) = self.origins[other.thread as usize];
+                let text = format!(
+                    "{} of {}, which thread {number} of group {group:?} has {} with no {} since, at {}",
+                    noun(message),
+                    self.describe(thread, local, target.storage, offset as u64),
+                    if other.was_write { "written" } else { "read" },
+                    if other.lacks_only_a_fence { "fence for this memory" } else { "barrier" },
+                    self.code.functions[usize::from(other.function)].describe(other.instruction),
+                );
+                return fault(FailureKind::Race, lanes, text);
             }
-            _ => {}
+            lanes &= !target.lanes;
         }
-        let mut first_race = None;
-        let mut racing_lanes = 0;
-        for lane in order[..count].iter().map(|&lane| usize::from(lane)) {
-            if let Some(conflict) = self.transfer(thread, local, message, lane, addresses[lane]) {
-                first_race.get_or_insert((addresses[lane], conflict));
-                racing_lanes |= 1 << lane;
-            }
-        }
-        let Some((address, other)) = first_race else { return Ok(()) };
-        let (group, number) = self.origins[other.thread as usize];
-        let text = format!(
-            "{} of {}, which thread {number} of group {group:?} has {} with no {} since, at {}",
-            noun(message),
-            self.describe(thread, local, message, address),
-            if other.was_write { "written" } else { "read" },
-            if other.lacks_only_a_fence { "fence for this memory" } else { "barrier" },
-            self.code.functions[usize::from(other.function)].describe(other.instruction),
-        );
-        fault(FailureKind::Race, racing_lanes, text)
+        Ok(())
     }
 
     fn compute_addresses(&self, thread: &Thread, message: &Message, addresses: &mut [u64]) {
@@ -95,19 +94,25 @@ impl Machine<'_> {
         }
     }
 
+    /// The block of the first of these lanes.
     #[inline(always)]
-    fn locate(&self, message: &Message, address: u64) -> (Storage, i64) {
-        match message.surface {
-            Surface::Local => (Storage::Local, address as i64),
-            Surface::Scratch => (Storage::Scratch, address as i64),
-            _ => match self.memory.locate(address) {
-                Some((index, offset)) if self.memory.blocks[index].kind == BlockKind::Private => {
-                    (Storage::Private, offset)
-                }
-                Some((index, offset)) => (Storage::Block(index), offset),
-                None => (Storage::Nowhere, 0),
-            },
+    fn target(&self, message: &Message, addresses: &[u64], mut lanes: u32) -> Target {
+        let first = addresses[lanes.trailing_zeros() as usize];
+        let (storage, base) = match (message.surface, self.memory.locate(first)) {
+            (Surface::Local, _) => (Storage::Local, 0),
+            (Surface::Scratch, _) => (Storage::Scratch, 0),
+            (_, Some((index, offset))) => {
+                let is_private = self.memory.blocks[index].kind == BlockKind::Private;
+                (if is_private { Storage::Private } else { Storage::Block(index) }, first.wrapping_sub(offset as u64))
+            }
+            (_, None) => (Storage::Nowhere, 0),
+        };
+        let mut offsets = [0; 32];
+        for (lane, (offset, address)) in offsets.iter_mut().zip(addresses).enumerate() {
+            *offset = address.wrapping_sub(base);
+            lanes &= !(u32::from(!is_same_slot(*address, first)) << lane);
         }
+        Target { storage, base, lanes, offsets }
     }
 
     #[inline(always)]
@@ -121,11 +126,10 @@ impl Machine<'_> {
         }
     }
 
-    fn describe(&self, thread: &Thread, local: &LocalMemory, message: &Message, address: u64) -> String {
-        let (storage, offset) = self.locate(message, address);
+    fn describe(&self, thread: &Thread, local: &LocalMemory, storage: Storage, offset: u64) -> String {
         match self.name_and_size(thread, local, storage) {
-            ("", _) => format!("address {address:#x}, in no buffer"),
-            (name, size) => format!("byte {offset} of {name} ({size} bytes)"),
+            ("", _) => format!("address {offset:#x}, in no buffer"),
+            (name, size) => format!("byte {} of {name} ({size} bytes)", offset as i64),
         }
     }
 
@@ -135,9 +139,9 @@ impl Machine<'_> {
         local: &LocalMemory,
         instruction: &Instruction,
         message: &Message,
-        addresses: &Lanes,
-        lanes: u32,
+        target: &Target,
     ) -> Executed {
+        let &Target { storage, lanes, ref offsets, .. } = target;
         let is_load = matches!(message.access, Access::Load(_));
         let span = (64 - message.elements.leading_zeros() as usize) * message.element_bytes;
         // IGC rounds the size of a uniform load up, and drops what it did not want. So only its start must be inside.
@@ -148,70 +152,35 @@ impl Machine<'_> {
             message.elements == 1 && !message.is_block && !matches!(message.access, Access::Atomic { .. });
         let low_bits = if takes_any_address { 0 } else { message.element_bytes as u64 - 1 };
 
-        let (mut outside, mut constant, mut misaligned) = (0, 0, 0);
-        for lane in each_lane(lanes) {
-            let (storage, offset) = self.locate(message, addresses[lane]);
-            let size = self.name_and_size(thread, local, storage).1;
-            outside |= u32::from(offset < 0 || offset as usize + needed > size) << lane;
-            misaligned |= u32::from(addresses[lane] & low_bits != 0) << lane;
-            if let (false, Storage::Block(index)) = (is_load, storage) {
-                constant |= u32::from(self.memory.blocks[index].kind == BlockKind::Constant) << lane;
-            }
+        let limit = (self.name_and_size(thread, local, storage).1 + 1).saturating_sub(needed) as u64;
+        let (mut outside, mut misaligned) = (0, 0);
+        for (lane, offset) in offsets.iter().enumerate().take(instruction.size.into()) {
+            outside |= u32::from(*offset >= limit) << lane;
+            misaligned |= u32::from(offset & low_bits != 0) << lane;
         }
-        let (kind, lanes, remark) = match (outside & bounded, constant, misaligned) {
-            (0, 0, 0) => return Ok(()),
-            (0, 0, _) => (FailureKind::Misaligned, misaligned, format!(", which is no multiple of {}", low_bits + 1)),
-            (0, ..) => (FailureKind::OutOfBounds, constant, ", which is read-only".to_owned()),
-            _ => (FailureKind::OutOfBounds, outside, String::new()),
+        let is_constant = matches!(storage, Storage::Block(it) if self.memory.blocks[it].kind == BlockKind::Constant);
+        let (kind, lanes, remark) = match (outside & bounded, is_constant && !is_load, misaligned & lanes) {
+            (0, false, 0) => return Ok(()),
+            (0, false, lanes) => {
+                (FailureKind::Misaligned, lanes, format!(", which is no multiple of {}", low_bits + 1))
+            }
+            (0, true, _) => (FailureKind::OutOfBounds, lanes, ", which is read-only".to_owned()),
+            (lanes, ..) => (FailureKind::OutOfBounds, lanes, String::new()),
         };
-        let place = self.describe(thread, local, message, addresses[lanes.trailing_zeros() as usize]);
+        let place = self.describe(thread, local, storage, offsets[lanes.trailing_zeros() as usize]);
         fault(kind, lanes, format!("{} of {span} bytes at {place}{remark}", noun(message)))
     }
 
-    /// Lockstep orders all else that the lanes of a thread do.
-    fn check_lanes_agree(
-        &self,
-        thread: &Thread,
-        message: &Message,
-        data: u32,
-        addresses: &Lanes,
-        lanes: u32,
-    ) -> Executed {
-        if each_lane(lanes).map(|lane| addresses[lane]).is_sorted_by(|a, b| a < b) {
-            return Ok(());
-        }
-        let element = |lane: usize, index: usize| {
-            let start = data as usize + index * message.element_stride + lane * message.slot_bytes;
-            &thread.frame.0[start..start + message.element_bytes]
-        };
-        let differ = |a, b| (0..message.elements.count_ones() as usize).any(|it| element(a, it) != element(b, it));
-        for lane in each_lane(lanes) {
-            let rival = each_lane(lanes).take_while(|&other| other < lane).find(|&it| addresses[it] == addresses[lane]);
-            let is_shared = matches!(self.locate(message, addresses[lane]).0, Storage::Local | Storage::Block(_));
-            if let Some(rival) = rival.filter(|&rival| is_shared && differ(lane, rival)) {
-                return fault(
-                    FailureKind::Race,
-                    1 << lane | 1 << rival,
-                    "two lanes store different values to one address".into(),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves one lane's data, whose address has been checked. Returns an earlier access that it races with.
-    #[inline(always)]
+    /// Returns the lanes that race with another thread, if any, with the first offset and the earlier access there.
     fn transfer(
         &mut self,
         thread: &mut Thread,
         local: &mut LocalMemory,
         message: &Message,
-        lane: usize,
-        address: u64,
-    ) -> Option<Conflict> {
-        let (storage, offset) = self.locate(message, address);
-        let (bytes, space) = match storage {
-            Storage::Nowhere => return None,
+        target: &Target,
+    ) -> Executed<Option<(u32, usize, Conflict)>> {
+        let (memory, space) = match target.storage {
+            Storage::Nowhere => return Ok(None),
             Storage::Private => (&mut thread.private, None),
             Storage::Scratch => (&mut thread.scratch, None),
             Storage::Local => (&mut local.bytes, Some(Space::Local)),
@@ -220,47 +189,57 @@ impl Machine<'_> {
                 (&mut block.bytes, (block.kind == BlockKind::Shared).then_some(Space::Global))
             }
         };
-        let space = space.filter(|_| self.settings.detect_races);
-        let (size, slot_size) = (message.element_bytes, message.slot_bytes);
-        let (mut elements, mut in_registers) = (message.elements, lane * slot_size);
-        let mut conflict = None;
-        while elements != 0 {
-            let distance = elements.trailing_zeros() as usize * size;
-            let (start, end) = ((offset as usize).saturating_add(distance).min(bytes.len()), bytes.len());
-            let cell = &mut bytes[start..(start + size).min(end)];
-            let old = load(cell);
-            let source = |data: u32| load(&thread.frame.0[data as usize + in_registers..][..size]);
-            let (new, result) = match message.access {
-                Access::Load(data) => (None, Some(data)),
-                Access::Store(data) => (Some(source(data)), None),
-                Access::Atomic { op, result, sources } => {
-                    (Some(atomics::apply(op, size, old, sources.map(|data| data.map_or(0, source)))), result)
-                }
-            };
-            if let Some(data) = result {
-                store(&mut thread.frame.0[data as usize + in_registers..][..slot_size], old);
-            }
-            if let Some(new) = new {
-                store(cell, new);
-            }
-            if let Some(space) = space {
-                let touch = Touch {
-                    space,
-                    address: address + distance as u64,
-                    bytes: cell.len(),
-                    is_atomic: message.is_guess || matches!(message.access, Access::Atomic { .. }),
-                    is_store: matches!(message.access, Access::Store(_)),
-                    changes_memory: load(cell) != old,
-                    function: thread.function as u16,
-                    instruction: thread.next,
-                };
-                conflict = conflict.or(touch.record(&mut thread.clock, &mut self.shadow, &mut local.shadow));
-            }
-            elements &= elements - 1;
-            in_registers += message.element_stride;
+        let transfer =
+            Transfer { message, lanes: target.lanes, offsets: &target.offsets, memory, registers: &mut thread.frame.0 };
+        let Some(space) = space.filter(|_| self.settings.detect_races) else {
+            transfer.run(&mut self.junk.rng, |_, _, _| {});
+            return Ok(None);
+        };
+        if let Access::Store(data) = message.access {
+            check_lanes_agree(&transfer, data)?;
         }
-        conflict
+        let mut touch = Touch {
+            space,
+            address: 0,
+            bytes: message.element_bytes,
+            is_atomic: message.is_guess || matches!(message.access, Access::Atomic { .. }),
+            is_store: matches!(message.access, Access::Store(_)),
+            changes_memory: false,
+            function: thread.function as u16,
+            instruction: thread.next,
+        };
+        let mut race = None;
+        transfer.run(&mut self.junk.rng, |lane, offset, changes_memory| {
+            (touch.address, touch.changes_memory) = (target.base + offset as u64, changes_memory);
+            if let Some(conflict) = touch.record(&mut thread.clock, &mut self.shadow, &mut local.shadow) {
+                race.get_or_insert((0, offset, conflict)).0 |= 1 << lane;
+            }
+        });
+        Ok(race)
     }
+}
+
+/// Lockstep orders all else that the lanes of a thread do.
+fn check_lanes_agree(&Transfer { message, lanes, offsets, ref registers, .. }: &Transfer, data: u32) -> Executed {
+    if each_lane(lanes).map(|lane| offsets[lane]).is_sorted_by(|a, b| a < b) {
+        return Ok(());
+    }
+    let element = |lane: usize, index: usize| {
+        &registers[data as usize + index * message.element_stride + lane * message.slot_bytes..]
+            [..message.element_bytes]
+    };
+    let differ = |a, b| (0..message.elements.count_ones() as usize).any(|it| element(a, it) != element(b, it));
+    for lane in each_lane(lanes) {
+        let rival = each_lane(lanes).take_while(|&other| other < lane).find(|&it| offsets[it] == offsets[lane]);
+        if let Some(rival) = rival.filter(|&rival| differ(lane, rival)) {
+            return fault(
+                FailureKind::Race,
+                1 << lane | 1 << rival,
+                "two lanes store different values to one address".into(),
+            );
+        }
+    }
+    Ok(())
 }
 
 fn noun(message: &Message) -> &'static str {
@@ -268,23 +247,5 @@ fn noun(message: &Message) -> &'static str {
         Access::Load(_) => "a load",
         Access::Store(_) => "a store",
         Access::Atomic { .. } => "an atomic",
-    }
-}
-
-#[inline(always)]
-fn load(bytes: &[u8]) -> u64 {
-    match *bytes {
-        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-        _ => bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
-    }
-}
-
-#[inline(always)]
-fn store(bytes: &mut [u8], value: u64) {
-    match bytes.len() {
-        4 => bytes.copy_from_slice(&(value as u32).to_le_bytes()),
-        8 => bytes.copy_from_slice(&value.to_le_bytes()),
-        _ => bytes.iter_mut().zip(value.to_le_bytes()).for_each(|(byte, new)| *byte = new),
     }
 }

@@ -15,6 +15,7 @@ mod races;
 mod rounding;
 mod scheduler;
 mod thread;
+mod transfer;
 
 use junk::Junk;
 pub use memory::{

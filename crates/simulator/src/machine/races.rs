@@ -32,7 +32,11 @@ struct Word {
 /// The history of global memory, or of one group's local memory.
 #[derive(Default)]
 pub struct Shadow {
-    pages: FxHashMap<u64, Box<[Word; WORDS_IN_PAGE as usize]>>,
+    /// Pages of words, in the order in which they were first touched.
+    words: Vec<Word>,
+    /// Where each page starts in `words`.
+    pages: FxHashMap<u64, usize>,
+    last_page: Option<(u64, usize)>,
     /// What has been passed on through the atomic at each address.
     pub released: FxHashMap<u64, Clock>,
 }
@@ -40,8 +44,21 @@ pub struct Shadow {
 impl Shadow {
     #[inline(always)]
     fn word(&mut self, index: u64) -> &mut Word {
-        let page = self.pages.entry(index / WORDS_IN_PAGE).or_insert_with(|| Box::new([Word::default(); _]));
-        &mut page[(index % WORDS_IN_PAGE) as usize]
+        let page = index / WORDS_IN_PAGE;
+        let start = match self.last_page {
+            Some((last, start)) if last == page => start,
+            _ => self.turn_to(page),
+        };
+        &mut self.words[start + (index % WORDS_IN_PAGE) as usize]
+    }
+
+    fn turn_to(&mut self, page: u64) -> usize {
+        let start = *self.pages.entry(page).or_insert(self.words.len());
+        if start == self.words.len() {
+            self.words.resize(start + WORDS_IN_PAGE as usize, Word::default());
+        }
+        self.last_page = Some((page, start));
+        start
     }
 }
 
