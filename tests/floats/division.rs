@@ -41,7 +41,7 @@ fn hard_operands(count: usize) -> (Vec<f32>, Vec<f32>) {
                 (scaled(dividend, field), scaled(divisor, rng.u32(1..255)))
             }
         };
-        (f32::from_bits(a | rng.u32(..8) / 7 << 31), f32::from_bits(b | rng.u32(..2) << 31))
+        (f32::from_bits(a | (rng.u32(..8) / 7) << 31), f32::from_bits(b | rng.u32(..2) << 31))
     };
     (0..count).map(pair).unzip()
 }
@@ -90,12 +90,16 @@ fn check(program: &mut Program, count: usize, place: &str) -> Result<()> {
 fn they_are_correctly_rounded_on_every_route() -> Result<()> {
     let module = module()?;
     for route in SIMULATED_DEVICES.map(Route::Gpu).into_iter().chain([Route::Cpu]) {
-        check(&mut xelower().program(&module, route, &[])?, 1 << 15, &route.to_string())?;
+        let mut program = xelower().program(&module, route, &[])?;
+        if let Some(simulation) = program.simulation() {
+            simulation.settings.rough_maths = true;
+        }
+        check(&mut program, 1 << 15, &route.to_string())?;
     }
     Ok(())
 }
 
-/// Neither the CPU runtime nor the simulator errs as the hardware does, so each guess is spoiled here.
+/// OpenCL allows larger errors than the CPU runtime or the simulator makes, so each guess is spoiled here.
 #[test]
 fn they_do_not_depend_on_the_last_bits_of_their_guesses() -> Result<()> {
     const SPOIL: &str = "
