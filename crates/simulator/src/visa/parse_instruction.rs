@@ -48,6 +48,12 @@ impl Scope<'_> {
         if name.starts_with("lsc_") {
             return self.message(name, suffix, rest, size);
         }
+        if ["sample", "load_", "resinfo"].iter().any(|prefix| name.starts_with(prefix)) {
+            return Err(format!("`{name}` on an image"));
+        }
+        if name == "movs" {
+            return Err("`movs` on an image, or on a buffer of a device before dg2".into());
+        }
         let operands: Vec<_> = rest.split_whitespace().collect();
         if let Some(flow) = self.flow(name, &operands)? {
             return Ok(Operation::Flow(flow));
