@@ -9,7 +9,7 @@ mod values;
 
 use anyhow::{Result, ensure};
 
-use self::declaration::WRITES_TO_A_LEVEL;
+use self::declaration::is_disputed;
 pub use self::declaration::{Overload, all};
 use self::values::{Column, ITEMS, SLOT_BYTES};
 use crate::{Igc, Launch, Ocloc, Program, Route, Xelower, clang, todays_spirv_val};
@@ -57,10 +57,7 @@ impl<'a> Batch<'a> {
         // Only the atomics need `--portable`, which refuses the extensions that the CPU runtime has.
         let flags: &[_] = if self.0[0].name.starts_with("atom") { &["--portable"] } else { &["--device", DEVICE] };
         let spirv = match xelower.spirv(bitcode, flags) {
-            // OpenCL's environment for SPIR-V allows a level on a write, and `spirv-val` does not know that.
-            Err(error)
-                if self.0[0].family() == Some(WRITES_TO_A_LEVEL) && format!("{error:#}").contains("Operand Lod") =>
-            {
+            Err(error) if self.0[0].family().is_some_and(|family| is_disputed(family, &format!("{error:#}"))) => {
                 return Ok(Vec::new());
             }
             outcome => outcome?,

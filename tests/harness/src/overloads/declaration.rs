@@ -11,7 +11,15 @@ use crate::Tool;
 /// kernel's own launches, which IGC leaves to a driver that has them.
 const LEFT_OUT: [&str; 5] = ["amd_", "arm_", "intel_sub_group_avc_", "intel_sub_group_ime_", "capture_event_"];
 
-pub(super) const WRITES_TO_A_LEVEL: &str = "writes to a mipmap's level";
+const WRITES_TO_A_LEVEL: &str = "writes to a mipmap's level";
+const GRADIENTS_IN_3D: &str = "gradients in three dimensions";
+
+/// Whether `spirv-val` refuses the only form of these overloads that IGC links.
+pub(super) fn is_disputed(family: &str, complaint: &str) -> bool {
+    [(WRITES_TO_A_LEVEL, "Operand Lod"), (GRADIENTS_IN_3D, "Operand Grad")]
+        .iter()
+        .any(|it| it.0 == family && complaint.contains(it.1))
+}
 
 /// One declaration.
 #[derive(Clone, Debug)]
@@ -102,6 +110,9 @@ impl Overload {
             sub_group_ get_sub_group work_group_ ndrange";
         if self.name.starts_with("write_image") && self.parameters.len() == 4 {
             return Some(WRITES_TO_A_LEVEL);
+        }
+        if self.text.contains("image3d_t") && self.parameters.len() == 5 {
+            return Some(GRADIENTS_IN_3D);
         }
         if self.text.contains("read_write") && (self.text.contains("sampler_t") || self.text.contains("msaa")) {
             return Some("rare reads");

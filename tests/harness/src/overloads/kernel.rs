@@ -112,6 +112,8 @@ fn fixed_argument(overload: &Overload, position: usize) -> Option<&'static str> 
         "clk_event_t" => "create_user_event()",
         "queue_t" => "get_default_queue()",
         "reserve_id_t" => "({ reserve_id_t any; any; })",
+        // The CPU runtime's own compile works on the bits of a predicate.
+        _ if name.contains("_logical_") && position == 0 => "get_global_id(0) % 3 != 1",
         _ if name == "sub_group_inverse_ballot" => "(uint4)(0x1234)",
         _ if !is_scalar_int => return None,
         "size_t" if name.starts_with("work_group_broadcast") && position > 1 => "0",
