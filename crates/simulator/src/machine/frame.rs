@@ -107,6 +107,12 @@ impl Frame {
                     *value = if is_signed { (at_top as i32 >> 28) as u64 } else { u64::from(at_top >> 28) };
                 }
             }
+            Location::TinyFloats(bits) => {
+                for (value, byte) in values.iter_mut().zip(bits.to_le_bytes().map(u64::from).into_iter().cycle()) {
+                    let magnitude = if byte & 0x7f == 0 { 0 } else { ((byte & 0x7f) << 19) + ((127 - 3) << 23) };
+                    *value = byte >> 7 << 31 | magnitude;
+                }
+            }
             Location::Immediate(value) => values.fill(value),
             Location::Null => values.fill(0),
         }
@@ -161,7 +167,11 @@ impl Frame {
                     );
                 }
             }
-            Location::Null | Location::Scalar(_) | Location::Immediate(_) | Location::Nibbles(_) => {}
+            Location::Null
+            | Location::Scalar(_)
+            | Location::Immediate(_)
+            | Location::Nibbles(_)
+            | Location::TinyFloats(_) => {}
         }
         Ok(())
     }

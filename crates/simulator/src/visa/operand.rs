@@ -96,6 +96,8 @@ pub enum Location {
     Immediate(u64),
     /// Eight integers of four bits.
     Nibbles(u32),
+    /// Four floats of eight bits: a sign, an exponent of three bits with a bias of 3, and a fraction.
+    TinyFloats(u32),
     /// The same element in every lane.
     Scalar(u32),
     Contiguous(u32),

@@ -48,7 +48,7 @@ impl Scope<'_> {
         if name.starts_with("lsc_") {
             return self.message(name, suffix, rest, size);
         }
-        if ["sample", "load_", "resinfo"].iter().any(|prefix| name.starts_with(prefix)) {
+        if name.contains("typed") || ["sample", "load_", "resinfo"].iter().any(|prefix| name.starts_with(prefix)) {
             return Err(format!("`{name}` on an image"));
         }
         if name == "movs" {

@@ -15,7 +15,7 @@ impl Scope<'_> {
     pub fn result(&self, text: &str, size: usize) -> Parsed<Operand> {
         let operand = self.operand(text, size, true)?;
         match operand.location {
-            Location::Immediate(_) | Location::Nibbles(_) => Err(malformed(text)),
+            Location::Immediate(_) | Location::Nibbles(_) | Location::TinyFloats(_) => Err(malformed(text)),
             _ => Ok(operand),
         }
     }
@@ -145,6 +145,7 @@ fn immediate(text: &str) -> Option<Operand> {
     let bits = hexadecimal(digits)?;
     Some(match ty {
         "v" => Operand::new(Location::Nibbles(bits as u32), Type::I16),
+        "vf" => Operand::new(Location::TinyFloats(bits as u32), Type::Float),
         "uv" => Operand::new(Location::Nibbles(bits as u32), Type::U16),
         _ => Type::named(ty).map(|ty| Operand::new(Location::Immediate(ty.extend(bits)), ty))?,
     })
