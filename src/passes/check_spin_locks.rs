@@ -32,15 +32,15 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     for function in callees_first(module).into_iter().filter(|function| atomic_users.contains(function)) {
         let body = Body::new(function, &atomic_users, &attempting);
         let (looping, single): (Vec<_>, Vec<_>) = body.attempts.iter().partition(|&&it| body.loop_of(it).is_some());
-        if let Some(attempt) = looping.into_iter().find(|&attempt| body.spins_until_later(attempt)) {
-            if !runs_in_one_work_item(attempt, MOST_CALLS) {
-                session.warning(
-                    attempt,
-                    "this spin lock is released after its loop, so it hangs when lanes in lockstep contend for it",
-                    "do the work and release the lock inside the loop, and end the loop on a flag that is written and \
+        if let Some(attempt) = looping.into_iter().find(|&attempt| body.spins_until_later(attempt))
+            && !runs_in_one_work_item(attempt, MOST_CALLS)
+        {
+            session.warning(
+                attempt,
+                "this spin lock is released after its loop, so it hangs when lanes in lockstep contend for it",
+                "do the work and release the lock inside the loop, and end the loop on a flag that is written and \
                      read as volatile, so that no optimiser moves them out again",
-                );
-            }
+            );
         }
         if single.into_iter().any(|attempt| !attempt.is(Opcode::Load) && body.never_changes(attempt, |_| true)) {
             attempting.insert(function);
