@@ -274,7 +274,8 @@ fn the_report_describes_an_opencl_kernel() -> Result<()> {
     ]);
     assert_eq!(paint.args[3].more["fields"], fields);
     assert_eq!((&paint.more["work_group_size"], &paint.more["sub_group_size"]), (&json!([8, 4, 1]), &json!(16)));
-    assert_eq!((paint.local_bytes, report.kernel("plain")?.local_bytes), (40, 0));
+    // `tile` starts at 16, since IGC might raise its alignment that far.
+    assert_eq!((paint.local_bytes, report.kernel("plain")?.local_bytes), (48, 0));
     assert_eq!(report.extensions, ["SPV_INTEL_subgroups"]);
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use xelower_harness::{Result, Scratch, Tool, clang};
+use xelower_harness::{Result, Scratch, Tool, cache_dir, clang, simulator_command};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const KERNEL: &str = "kernel void k_count(global int *n) { atomic_inc(n); }";
@@ -40,6 +40,8 @@ fn workshop() -> Result<Scratch> {
         symlink(Path::new(ROOT).join(folder), scratch.path(folder))?;
     }
     symlink(env!("CARGO_BIN_EXE_xelower"), scratch.path("xelower"))?;
+    symlink(cache_dir().canonicalize()?, scratch.path(".cache"))?;
+    symlink(simulator_command()?, scratch.path("xelower-sim"))?;
     symlink(std::env::current_exe()?.with_file_name("libxelower.so"), scratch.path("libxelower.so"))?;
     Ok(scratch)
 }

@@ -71,7 +71,7 @@ fn every_stage_is_timed_and_can_be_printed() -> Result<()> {
     let run = |flags: &[&str]| xelower().tool().args(["-", "--check"]).args(flags).stdin(case("fence.ll")?).run();
     let times = run(&["--time-passes"])?.stderr;
     let timed: Vec<_> = times.lines().filter_map(|line| line.split(" ms  ").nth(1)).skip(1).collect();
-    assert_eq!(timed, stages);
+    assert_eq!(timed, [&stages[..], &["emit".to_owned()]].concat());
 
     let printed = |names: &str| -> Result<Vec<String>> {
         let text = run(&["--print-after", names])?.stderr;

@@ -94,7 +94,10 @@ fn read_cost(kernel: &Yaml) -> Cost {
             _ => 0,
         };
     }
-    Cost { simd, private_bytes: total - spills, spill_bytes: Some(spills) }
+    // Scratch space comes in powers of two. Later compilers also give the exact sizes, leaving out one that is zero.
+    let sizes = ["private_size", "spill_size"].map(|size| environment[size].as_i64());
+    let private_bytes = if sizes == [None; 2] { total - spills } else { sizes[0].unwrap_or(0) as u64 };
+    Cost { simd, private_bytes, spill_bytes: Some(spills) }
 }
 
 fn read_patch_tokens(mut program: Fields<'_>) -> Option<Contents> {

@@ -1,5 +1,6 @@
 //! IGC takes `to_global` to succeed if it finds no cast of a local or private pointer to generic, and it overlooks
 //! the casts of variables. So `to_global` becomes what IGC's library defines it as: neither local nor private.
+//! Where memory is all one, as in Intel's CPU runtime, every such cast succeeds. So both at once count as global too.
 
 use crate::{
     analysis::pointers::tested_space,
@@ -20,5 +21,6 @@ fn by_exclusion(call: Value<'_>) -> Value<'_> {
     let [local, private] = [Space::LOCAL, Space::PRIVATE]
         .map(|space| builder.cast(Opcode::PtrToInt, try_cast(&builder, pointer, space), builder.context().int(64)));
     let global = builder.cast_to_space(pointer, Space::GLOBAL);
-    builder.select(builder.is_zero(builder.or(local, private)), global, call.ty().zero())
+    let is_elsewhere = builder.xor(builder.is_zero(local), builder.is_zero(private));
+    builder.select(is_elsewhere, call.ty().zero(), global)
 }

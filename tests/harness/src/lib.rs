@@ -63,6 +63,6 @@ pub use product::Xelower;
 pub use program::{Program, Route, SIMULATED_DEVICES};
 pub use report::{ArgReport, KernelReport, Report};
 pub use scratch::Scratch;
-pub use simulation::{Simulation, failure_kind};
+pub use simulation::{Simulation, failure_kind, simulator_command};
 pub use tool::{Output, Tool};
 pub use xelower_simulator::{FailureKind, Settings, Work};

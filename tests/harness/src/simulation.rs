@@ -89,3 +89,11 @@ fn store_address(pointer: &Pointer, blocks: &[Memory], launch: &mut simulator::L
     bytes.get_mut(offset..offset + 8)?.copy_from_slice(&address.to_le_bytes());
     Some(())
 }
+
+/// Builds the command `xelower-sim` beside the running test, and gives its path.
+pub fn simulator_command() -> Result<std::path::PathBuf> {
+    // With the whole workspace's features, nothing is built again.
+    let cargo = crate::Tool::new(env!("CARGO")).args(["build", "--quiet", "--workspace", "--example", "xelower-sim"]);
+    cargo.current_dir(env!("CARGO_MANIFEST_DIR")).time_limit(std::time::Duration::from_secs(900)).run()?;
+    Ok(std::env::current_exe()?.with_file_name("../examples/xelower-sim"))
+}

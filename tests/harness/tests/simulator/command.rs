@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use xelower_harness::{Context, Igc, Result, Scratch, Tool, clang, stock_spirv};
+use xelower_harness::{Igc, Result, Scratch, Tool, clang, simulator_command, stock_spirv};
 
 const SAXPY: &str = "kernel void saxpy(float a, global const float *x, global float *y) {
     y[get_global_id(0)] += a * x[get_global_id(0)];
@@ -10,10 +10,7 @@ const SAXPY: &str = "kernel void saxpy(float a, global const float *x, global fl
 
 #[test]
 fn it_runs_source_spirv_and_dumps_and_explains_bad_input() -> Result<()> {
-    // With the whole workspace's features, nothing is built again.
-    let cargo = Tool::new(env!("CARGO")).args(["build", "--quiet", "--workspace", "--example", "xelower-sim"]);
-    cargo.current_dir(env!("CARGO_MANIFEST_DIR")).run()?;
-    let command = std::env::current_exe()?.ancestors().nth(2).context("no target folder")?.join("examples/xelower-sim");
+    let command = simulator_command()?;
     let (scratch, ocloc) = (Scratch::new(), Igc::New.ocloc()?);
     let tool = |line: &str| Tool::new(&command).current_dir(scratch.dir()).args(line.split(' '));
     let building = |line: &str| tool(line).arg("--ocloc").arg(&ocloc);
