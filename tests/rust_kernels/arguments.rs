@@ -2,7 +2,7 @@
 
 use xelower_harness::Rng;
 
-use crate::case::{Argument, Argument::*, Case, WORK_ITEMS};
+use super::case::{Argument, Argument::*, Case, WORK_ITEMS};
 
 /// The kernel in `kernels/FILE`, with seeded arguments.
 pub fn case(file: &str) -> Case {

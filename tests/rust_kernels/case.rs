@@ -34,7 +34,9 @@ pub struct Native {
 }
 
 pub fn directory() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rust_kernels")
+    // A benchmark in the harness's package uses this file too.
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|root| root.join("tests/rust_kernels"));
+    folders.find(|folder| folder.exists()).expect("the folder of this file")
 }
 
 fn rustc() -> Tool {
@@ -125,7 +127,7 @@ impl Case {
     }
 
     /// For each argument, the bytes after a run that have to be the same everywhere.
-    fn comparable(&self, buffer: impl Fn(usize) -> Vec<u8>, block: impl Fn() -> Vec<u8>) -> Vec<Vec<u8>> {
+    pub fn comparable(&self, buffer: impl Fn(usize) -> Vec<u8>, block: impl Fn() -> Vec<u8>) -> Vec<Vec<u8>> {
         let bytes = |(index, argument): (usize, &Argument)| match argument {
             Argument::Buffer(_) => buffer(index),
             Argument::Unordered(_) => {

@@ -5,11 +5,13 @@
 
 pub mod attributes;
 pub mod boolean_vectors;
+pub mod bounded_loops;
 pub mod builtins;
 pub mod byte_indices;
 pub mod conversions;
 pub mod copy_alignment;
 pub mod extensions;
+pub mod false_carries;
 mod faults;
 pub mod floats;
 pub mod folding;

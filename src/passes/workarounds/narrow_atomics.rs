@@ -3,7 +3,7 @@
 
 use crate::{
     ir::{Builder, Module, RmwOp, Value},
-    rebuild::opaque::dead_branch,
+    rebuild::opaque,
     session::Session,
     target::genisa::{
         builtin::{AtomicBuiltin, Operation},
@@ -25,7 +25,10 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     for intrinsic in module.declarations().into_iter().filter(|function| function.name().starts_with(&family)) {
         for call in intrinsic.calls().into_iter().filter(is_affected).filter(|call| !call.has_metadata(MARK)) {
             let builder = Builder::after(call);
-            dead_branch(&builder, |address| _ = builder.store(call, address).volatile(true));
+            // IGC could settle a condition that does not depend on the result, on the way to the atomic.
+            let zero = builder.resize(opaque::zero(&builder), call.ty(), false);
+            let never = builder.is_not_zero(builder.and(call, zero));
+            builder.if_then(never, || _ = builder.store(call, call.operand(0)).volatile(true));
             call.mark(MARK);
         }
     }

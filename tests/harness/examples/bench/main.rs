@@ -5,6 +5,7 @@ mod instructions;
 mod measure;
 mod scaling;
 mod simulator;
+mod workarounds;
 mod writer;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
         ("compiles", writer::many_compiles),
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),
+        ("workarounds", workarounds::cost),
         ("simulator", simulator::speed),
     ])
 }
