@@ -6,11 +6,24 @@
 ; ZERO: load volatile ptr,
 ; ZERO-NOT: addrspace(4)
 
-; RUN: %lower xe-avoid-private-nulls %{of}/late-null-check.ll | FileCheck %s --check-prefix=TAG
-; TAG-LABEL: @is_null(
+; RUN: %lower xe-avoid-private-nulls %{of}/narrowed-null.ll | FileCheck %s --check-prefix=TAG
 ; TAG: load volatile i8, ptr addrspace(4)
-; TAG: ToPrivate
-; TAG-LABEL: @k(
+
+; RUN: %lower xe-avoid-tagged-slots %{of}/retyped-select.ll | FileCheck %s --check-prefix=HIDDEN
+; HIDDEN: [[MOVED:%.*]] = getelementptr i8, ptr %first, i64 [[NOUGHT:%.*]]
+; HIDDEN-NEXT: addrspacecast ptr [[MOVED]]
+; HIDDEN-NEXT: ptrtoint
+; HIDDEN-NEXT: add i64 %{{.*}}, [[NOUGHT]]
+
+; RUN: %lower xe-avoid-last-groups %{of}/last-group.ll | FileCheck %s --check-prefix=LAST
+; LAST-LABEL: @id(
+; LAST-NOT: get_global_id
+; LAST-LABEL: @k(
+; LAST-NEXT: get_global_id
+
+; RUN: %lower xe-avoid-split-barriers %{of}/split-barrier.ll | FileCheck %s --check-prefix=SPLIT --implicit-check-not=INTEL
+; SPLIT: @_Z21__spirv_MemoryBarrierii(i32 2, i32 260)
+; SPLIT-NEXT: @_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 258)
 
 ; RUN: %lower xe-avoid-global-casts %{of}/constant-cast.ll | FileCheck %s --check-prefix=CAST --implicit-check-not=ToGlobal
 ; CAST: ToLocal
@@ -24,7 +37,7 @@
 
 ; RUN: %lower xe-avoid-transposed-slots %{of}/straddling-access.ll | FileCheck %s --check-prefix=STRUCT
 ; RUN: %lower xe-avoid-speculated-inserts %{of}/speculated-insert.ll | FileCheck %s --check-prefix=STRUCT
-; STRUCT: alloca { [{{.*}}], i8 }
+; STRUCT: alloca [1 x { [{{.*}}], i8 }]
 
 ; RUN: %lower xe-avoid-loop-exits %{of}/loop-exit.ll | FileCheck %s --check-prefix=EXIT
 ; EXIT: or i1 %stops,
@@ -54,3 +67,29 @@
 
 ; RUN: %lower xe-avoid-wrapped-dividends %{of}/wrapped-dividend.ll | FileCheck %s --check-prefix=WRAP --implicit-check-not=urem
 ; WRAP-COUNT-4: udiv
+
+; RUN: %lower xe-avoid-odd-pieces %{of}/odd-piece.ll | FileCheck %s --check-prefix=PIECES
+; PIECES-LABEL: end:
+; PIECES-COUNT-2: load i16
+; PIECES: load i32
+
+; RUN: %lower xe-avoid-struct-slots %{of}/constant-field.ll | FileCheck %s --check-prefix=BYTES
+; BYTES: alloca [1 x { [20 x i8], i8 }]
+
+; RUN: %lower xe-avoid-chosen-nulls %{of}/chosen-null.ll | FileCheck %s --check-prefix=NULL
+; NULL: [[MOVED:%.*]] = getelementptr i8, ptr %option, i32 %
+; NULL: %field = getelementptr inbounds i8, ptr [[MOVED]], i64 8
+
+; RUN: %lower xe-avoid-hoisted-loads %{of}/hoisted-load.ll | FileCheck %s --check-prefix=HOIST
+; HOIST: [[MOVED:%.*]] = getelementptr i8, ptr addrspace(1) %chosen, i32 %
+; HOIST-NEXT: %value = load i32, ptr addrspace(1) [[MOVED]]
+
+; RUN: %lower xe-avoid-stale-loads %{of}/stale-load.ll | FileCheck %s --check-prefix=STALE
+; STALE: %count = load i32, ptr addrspace(1) %last
+; STALE: [[CHOSEN:%.*]] = select i1 %{{.*}}, ptr addrspace(1) null, ptr addrspace(1) %second
+; STALE-NEXT: %value = load i32, ptr addrspace(1) [[CHOSEN]]
+
+; RUN: %lower xe-avoid-thread-numbers %{of}/thread-number.ll | FileCheck %s --check-prefix=THREAD
+; THREAD-LABEL: @k(
+; THREAD-NEXT: alloca
+; THREAD-NEXT: store volatile

@@ -1,6 +1,7 @@
 //! Questions about a module. Nothing here changes what one computes.
 
 pub mod accesses;
+pub mod builtin_reads;
 pub mod call_graph;
 pub mod collectives;
 pub mod control_flow;

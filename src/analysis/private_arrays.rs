@@ -6,8 +6,25 @@ pub fn may_be_private(value: &Value<'_>) -> bool {
     matches!(value.ty().space(), Some(Space::PRIVATE | Space::GENERIC))
 }
 
+pub fn widens_private(cast: Value<'_>) -> bool {
+    cast.is(Opcode::AddrSpaceCast) && cast.operand(0).ty().space() == Some(Space::PRIVATE)
+}
+
+/// Whether this is the type that `keep_in_plain_memory` gives a slot.
+pub fn is_plain_memory(ty: Type<'_>) -> bool {
+    let is_pair = |pair: Type<'_>| pair.kind() == TypeKind::Struct && pair.member_count() == 2;
+    let is_array = |first: Type<'_>| first.is_aggregate() || first.lanes().is_some();
+    ty.kind() == TypeKind::Array(1)
+        && is_pair(ty.element())
+        && is_array(ty.element().member(0))
+        && ty.element().member(1).int_bits() == Some(8)
+}
+
 /// What an array holds, through arrays and structs of one member. `None` for a type that IGC takes for no array.
 pub fn innermost_element(mut ty: Type<'_>) -> Option<Type<'_>> {
+    if is_plain_memory(ty) {
+        return None;
+    }
     let mut is_array = false;
     loop {
         match ty.kind() {

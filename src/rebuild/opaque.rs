@@ -4,19 +4,19 @@ use crate::ir::{Builder, Space, Value};
 
 /// The result of one of OpenCL's work-item functions for the first dimension.
 pub fn first_dimension<'ir>(builder: &Builder<'ir>, symbol: &str) -> Value<'ir> {
-    in_dimension(builder, symbol, 0)
+    in_dimension(builder, symbol, builder.int(32, 0))
 }
 
-fn in_dimension<'ir>(builder: &Builder<'ir>, symbol: &str, axis: u32) -> Value<'ir> {
+pub fn in_dimension<'ir>(builder: &Builder<'ir>, symbol: &str, axis: Value<'ir>) -> Value<'ir> {
     let size = builder.context().int(builder.module().pointer_bits(Space::GLOBAL));
-    builder.call_builtin(symbol, size, &[builder.int(32, axis)], &[])
+    builder.call_builtin(symbol, size, &[axis], &[])
 }
 
 /// An `i32` that is zero in any launch that ends, since anything else takes 2^60 work-groups. IGC knows the range of
 /// the other sizes, and would see a choice of two constants in one made from [`never`].
 pub fn zero<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
     let int = builder.context().int(32);
-    let count = |axis| builder.resize(in_dimension(builder, "_Z14get_num_groupsj", axis), int, false);
+    let count = |axis| builder.resize(in_dimension(builder, "_Z14get_num_groupsj", builder.int(32, axis)), int, false);
     builder.lshr(builder.and(count(1), count(2)), int.constant(30))
 }
 

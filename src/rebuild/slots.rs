@@ -23,9 +23,9 @@ pub fn pass_through_memory<'ir>(value: Value<'ir>, home: Value<'ir>) {
     }
 }
 
-/// Gives a slot a spare byte. IGC neither transposes a struct of two members nor moves it into registers, though it
-/// still splits one whose indices are all constant.
+/// Gives an array's slot a spare byte. IGC neither transposes such a pair nor moves it into registers, though it still
+/// splits one whose indices are all constant. The pair goes in an array, since IGC mistreats a slot that is a struct.
 pub fn keep_in_plain_memory(slot: Value<'_>) {
     let context = slot.ty().context();
-    slot.set_element_type(context.structure(&[slot.element_type(), context.int(8)], false));
+    slot.set_element_type(context.structure(&[slot.element_type(), context.int(8)], false).array(1));
 }

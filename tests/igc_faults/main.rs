@@ -6,7 +6,9 @@
 use std::{fs, path::Path};
 
 use xelower_harness::differential::{self, Campaign, Generator, Language, Native, Shape, Verdict};
-use xelower_harness::{Context, Result, Route, SIMULATED_DEVICES, Scratch, Xelower, generators};
+use xelower_harness::{
+    Context, Launch, Program, Result, Route, SIMULATED_DEVICES, Scratch, Xelower, clang, generators,
+};
 
 const SHAPE: Shape = Shape { work_items: 256, group_size: 64, words: 256 };
 const UNOPTIMISED: &str = "-Copt-level=0 -Cdebug-assertions=off -Coverflow-checks";
@@ -56,6 +58,35 @@ kernels! {
     straddling_store.c "-O2", odd_arrays.c "-O1", guarded_store.c "-O1",
     atomic_min_i16.rs "-O", atomic_max_i16.rs "-O",
     mixed_division.c "-O2", neighbour_divisions.c "-O0", false_carry.c "-O2",
+}
+
+#[test]
+fn a_stack_call_knows_its_ids_in_a_smaller_last_group() -> Result<()> {
+    let spirv =
+        xelower().spirv(clang(include_str!("kernels/ids_in_calls.cl"), &["-cl-std=CL2.0"])?, &["--device", "bmg"])?;
+    let mut program = Program::on(Route::Gpu("bmg"), &spirv, "-cl-std=CL2.0 -cl-opt-disable")?;
+    let launch = Launch::new("k").buffer(&[0; 13 * 7 * 3]).global_size([13, 7, 3]).local_size([5, 4, 4]);
+    assert_eq!(program.run(&launch.global_offset([100, 20, 3]))?.buffer::<i32>(0), [1; 13 * 7 * 3]);
+    Ok(())
+}
+
+#[test]
+fn a_split_barrier_of_opencl_c_holds_at_32_lanes() -> Result<()> {
+    let source = "__attribute__((overloadable, convergent)) void intel_work_group_barrier_arrive(uint);
+        __attribute__((overloadable, convergent)) void intel_work_group_barrier_wait(uint);
+        __attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out) {
+            local int tile[64];
+            tile[get_local_id(0)] = get_local_id(0);
+            intel_work_group_barrier_arrive(CLK_LOCAL_MEM_FENCE);
+            intel_work_group_barrier_wait(CLK_LOCAL_MEM_FENCE);
+            out[get_local_id(0)] = tile[63 - get_local_id(0)];
+        }";
+    for device in ["dg2", "bmg"] {
+        let mut program = xelower().program(clang(source, &["-cl-std=CL2.0"])?, Route::Gpu(device), &[])?;
+        let after = program.run(&Launch::new("k").buffer(&[0; 64]).global_size([64]).local_size([64]))?;
+        assert_eq!(after.buffer::<i32>(0), Vec::from_iter((0..64).rev()), "{device}");
+    }
+    Ok(())
 }
 
 /// One module at each of the generator's levels.

@@ -96,8 +96,8 @@ kernels! { samples, ".rs":
     table [0], wide [1],
 }
 kernels! { plain, ".rs":
-    cells [0, 1], codecs [0, 1], conversions [0, 1], graphs [0, 1],
-    big_integers [0], dispatch [0, 2], doubles [0] on "pvc", floats [1], grids [4], hashes [0], iterators [5],
+    cells [0, 1, 2], codecs [0, 1], conversions [0, 1], graphs [0, 1],
+    big_integers [0], dispatch [0, 2], doubles [0] on "pvc", floats [1], grids [4], hashes [0, 1], iterators [5],
     linked_data [0], linked_statics [1], machine [0], panics [3, 2], parser [1], scanning [0], selection [4], sorting [0], text [0],
 }
 kernels! { lto, ".rs": formatting [0], strings [0] }

@@ -11,8 +11,8 @@
 //! | `needs N NAME` | the GPU's code has fewer than N instructions of that name, and cannot be right without them |
 //! | `wrong A B -> C D` | `k(out)` starts from the words before the arrow, and should leave those after it |
 //!
-//! One work-item runs, unless a line `; WORK-ITEMS: ` gives the size of a group. A line `; DEVICE: ` names another
-//! device than pvc.
+//! One work-item runs, unless a line `; WORK-ITEMS: ` gives their number. They form one group, unless a line
+//! `; GROUP-SIZE: ` says otherwise. `; DEVICE: ` names another device than pvc, and `; OPTIONS: ` gives build options.
 
 use std::{fs, path::Path};
 
@@ -73,12 +73,13 @@ impl Reproducer {
             }
             ("wrong", values) => {
                 let (before, after) = values.split_once("->").expect("an arrow");
-                let size = [self.header("WORK-ITEMS").map_or(Ok(1), str::parse)?];
-                let launch = Launch::new("k").buffer(&words(before)).global_size(size).local_size(size);
+                let size = self.header("WORK-ITEMS").map_or(Ok(1), str::parse)?;
+                let group = self.header("GROUP-SIZE").map_or(Ok(size), str::parse)?;
+                let launch = Launch::new("k").buffer(&words(before)).global_size([size]).local_size([group]);
                 let is_nan = |bits| f32::from_bits(bits).is_nan();
                 let agree =
                     |(&got, wanted): (&u32, u32)| got == wanted || (wanted == f32::NAN.to_bits() && is_nan(got));
-                let left = Program::on(route, spirv, "")?.run(&launch);
+                let left = Program::on(route, spirv, self.header("OPTIONS").unwrap_or_default())?.run(&launch);
                 !left.is_ok_and(|left| left.buffer::<u32>(0).iter().zip(words(after)).all(agree))
             }
             (other, _) => panic!("unknown symptom `{other}`"),

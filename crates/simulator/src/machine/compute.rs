@@ -53,7 +53,8 @@ impl Values {
                 }
             }
             ComputeKind::SetPredicate if matches!(source.location, Location::Scalar(_) | Location::Immediate(_)) => {
-                // This is one move to a flag register, whichever lanes are on.
+                // This is one move to a flag register, whichever lanes are on. It fills a word, even for 8 lanes.
+                self.size = if instruction.first_lane == 0 { self.size.max(16) } else { self.size };
                 lanes = u32::MAX >> (32 - self.size);
                 (0..self.size).for_each(|lane| self.result[lane] = self.sources[0][0] >> lane);
             }

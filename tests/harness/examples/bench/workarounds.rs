@@ -1,5 +1,5 @@
 //! What avoiding IGC's faults costs: the work that the test kernels execute in the simulator, against that with no
-//! `xe-avoid-*` stage. Each kernel has to leave the bytes of a native run too.
+//! `xe-avoid-*` stage. Each kernel has to leave the bytes of a native run too; with `XELOWER_FULL=1`, on every device.
 
 #[path = "../../../rust_kernels/arguments.rs"]
 mod arguments;
@@ -31,8 +31,9 @@ pub fn cost(xelower: &Xelower) -> Result<bool> {
         let mut pairs = Vec::new();
         for (index, (native, case)) in cases.iter().enumerate() {
             // Over the four levels each kernel meets each device.
-            let device = SIMULATED_DEVICES[(index + turn) % SIMULATED_DEVICES.len()];
-            let device = if device == "dg2" && case.file.contains("doubles") { "bmg" } else { device };
+            let mut devices = SIMULATED_DEVICES.to_vec();
+            devices.retain(|&device| device != "dg2" || !case.file.contains("doubles"));
+            let device = devices.remove((index + turn) % devices.len());
             let bitcode = case.bitcode(&format!("-Copt-level={level}"))?;
             let run = |flags: &[&str]| work(xelower, case, native, &bitcode, device, flags);
             print!("{:28}{level:>6}{device:>7}", case.file);
@@ -44,6 +45,12 @@ pub fn cost(xelower: &Xelower) -> Result<bool> {
                 Ok((with, Err(_))) => println!("{with:>12}{:>12}", "fails"),
                 Err(error) => {
                     println!("  FAILED: {error:#}");
+                    is_right = false;
+                }
+            }
+            for other in devices.into_iter().filter(|_| std::env::var_os("XELOWER_FULL").is_some()) {
+                if let Err(error) = work(xelower, case, native, &bitcode, other, &[]) {
+                    println!("{:28}{level:>6}{other:>7}  FAILED: {error:#}", case.file);
                     is_right = false;
                 }
             }

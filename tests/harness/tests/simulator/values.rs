@@ -89,6 +89,14 @@ fn a_named_barrier_orders_only_its_own_threads() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_thread_of_eight_lanes_counts_only_those() -> Result<()> {
+    let source = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int *out) { atomic_add(out, 3); }";
+    let launch = Launch::new("k").buffer(&[0]).global_size([40]).local_size([20]);
+    assert_eq!(Ocloc::opencl_c(source, "").simulate("dg2")?.run(&launch)?.buffer::<i32>(0), [120]);
+    Ok(())
+}
+
 macro_rules! on_devices {
     ($($device:ident),*) => {$(
         #[test]
