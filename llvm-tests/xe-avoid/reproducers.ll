@@ -93,3 +93,7 @@
 ; THREAD-LABEL: @k(
 ; THREAD-NEXT: alloca
 ; THREAD-NEXT: store volatile
+
+; RUN: %lower xe-avoid-misaligned-accesses %{of}/inner-load.ll | FileCheck %s --check-prefix=INNER
+; INNER: %second = load i32
+; INNER: %between = load volatile i32

@@ -17,4 +17,5 @@ pub mod places;
 pub mod pointers;
 pub mod private_arrays;
 pub mod roots;
+pub mod slot_places;
 pub mod uniformity;

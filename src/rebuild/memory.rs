@@ -34,6 +34,17 @@ impl<'ir> Access<'_, 'ir> {
         self.like_whole(self.builder.load(ty, self.address(offset)), offset)
     }
 
+    /// What the whole load gives, from integers with these offsets and lengths. It must have at most 8 bytes.
+    pub fn load_in_pieces(&self, pieces: impl Iterator<Item = (u64, u64)>) -> Value<'ir> {
+        let (builder, ty) = (self.builder, self.whole.ty());
+        let bits = builder.context().int(8 * builder.module().store_size_of(ty) as u32);
+        let shifted = pieces.map(|(offset, length)| {
+            let piece = builder.resize(self.load(builder.context().int(8 * length as u32), offset), bits, false);
+            if offset == 0 { piece } else { builder.shl(piece, bits.constant(8 * offset)) }
+        });
+        builder.reinterpret(shifted.reduce(|low, high| builder.or(low, high)).expect("a piece"), ty)
+    }
+
     pub fn store(&self, value: Value<'ir>, offset: u64) -> Value<'ir> {
         self.like_whole(self.builder.store(value, self.address(offset)), offset)
     }

@@ -4,25 +4,21 @@
 //! written as its first byte leaves an odd rest, and a load of the word then needs that rest as an integer. So such a
 //! load is halved here, until each piece can only be cut in its middle. A short copy is too, since IGC turns its words
 //! into loads. Copies also carry cuts from one slot to another.
-//!
-//! An address is followed through constant steps, choices and calls, but not through memory.
 
 use std::collections::BTreeSet;
 
 use crate::{
-    analysis::{accesses::addresses, private_arrays::may_be_private},
-    ir::{Builder, Map, Module, Opcode, Slot, Use, Value},
+    analysis::{
+        accesses::addresses,
+        slot_places::{Place, places},
+    },
+    ir::{Builder, Map, Module, Opcode, Set, Slot, Value},
     rebuild::memory::{Access, alignment_at},
     session::Session,
 };
 
 const WORD: u64 = 8;
 const LONGEST_COPY: u64 = 64;
-/// It keeps the time linear, where a loop steps through a slot or many slots go to one function.
-const MOST_PLACES: usize = 64;
-
-/// A slot, and an offset in it.
-type Place<'ir> = (Value<'ir>, u64);
 
 /// An access of a known length, with all the places at which it may start.
 struct Window<'ir> {
@@ -55,7 +51,7 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
                 grown.extend(made.iter().filter(|&cut| own.insert(start + cut)).map(|_| slot));
             }
         }
-        let grown: crate::ir::Set<_> = grown.into_iter().collect();
+        let grown: Set<_> = grown.into_iter().collect();
         pending.extend(grown.iter().flat_map(|slot| &users[slot]));
     }
     for window in windows.iter().filter(|window| window.may_be_halved()) {
@@ -112,11 +108,7 @@ impl<'ir> Window<'ir> {
             }
             return whole.erase();
         }
-        let shifted = pieces.map(|(start, length)| {
-            let piece = Access { builder: &builder, whole }.load(builder.context().int(8 * length as u32), start);
-            builder.shl(builder.resize(piece, whole.ty(), false), whole.ty().constant(8 * start))
-        });
-        whole.replace_with(shifted.reduce(|low, high| builder.or(low, high)).expect("a piece"));
+        whole.replace_with(Access { builder: &builder, whole }.load_in_pieces(pieces));
     }
 }
 
@@ -129,41 +121,6 @@ fn window<'ir>(module: Module<'ir>, access: Value<'ir>, all: &Map<Value<'ir>, Ve
         None => (module.store_size_of(access.accessed_type()), false),
     };
     (length > 0 && length <= u32::MAX.into()).then_some(Window { access, places, length, is_copy })
-}
-
-/// Where in the slots each pointer may point, as far as constants tell.
-fn places(module: Module<'_>) -> Map<Value<'_>, Vec<Place<'_>>> {
-    let slots = module.instructions().filter(|it| it.is_static_alloca());
-    let mut pending: Vec<_> = slots.map(|slot| (slot, (slot, 0))).collect();
-    let mut found = Map::<_, Vec<_>>::default();
-    while let Some((pointer, place @ (slot, offset))) = pending.pop() {
-        let known = found.entry(pointer).or_default();
-        if known.len() == MOST_PLACES || known.contains(&place) {
-            continue;
-        }
-        known.push(place);
-        for Use { user, index } in pointer.uses() {
-            match user.opcode() {
-                Some(Opcode::Gep) => {
-                    let (bytes, variable) = user.gep_offset(module);
-                    let moved = u64::checked_add_signed(offset, bytes).filter(|_| variable.is_empty());
-                    let inside = moved.filter(|&moved| moved < module.size_of(slot.element_type()));
-                    pending.extend(inside.map(|moved| (user, (slot, moved))));
-                }
-                Some(Opcode::Phi | Opcode::Select | Opcode::AddrSpaceCast | Opcode::BitCast)
-                    if may_be_private(&user) =>
-                {
-                    pending.push((user, place));
-                }
-                Some(Opcode::Ret) => pending.extend(user.function().calls().into_iter().map(|call| (call, place))),
-                _ => {
-                    let callee = user.callee().filter(|callee| !callee.is_declaration());
-                    pending.extend(callee.and_then(|it| it.parameters().get(index).copied()).map(|it| (it, place)));
-                }
-            }
-        }
-    }
-    found
 }
 
 #[test]
