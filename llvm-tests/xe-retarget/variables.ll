@@ -7,8 +7,8 @@ target triple = "x86_64-unknown-linux-gnu"
 ; CHECK: @read = internal addrspace(2) constant
 ; CHECK: @pointed_at = internal addrspace(1) constant
 ; CHECK: @plain = internal addrspace(1) constant ptr addrspace(4) addrspacecast (ptr addrspace(1) @pointed_at
-; CHECK: @offset = internal addrspace(1) global ptr addrspace(4) inttoptr
-; CHECK: @cycle = internal addrspace(1) global ptr addrspace(4) inttoptr
+; CHECK: @offset = internal addrspace(1) global ptr addrspace(4) null
+; CHECK: @cycle = internal addrspace(1) global ptr addrspace(4) null
 ; CHECK: @scratch = internal addrspace(3) global [4 x i32] undef
 ; CHECK: @counter = internal addrspace(3) global i32 undef
 ; CHECK: @counter.initial = internal addrspace(1) constant i32 5
@@ -34,5 +34,6 @@ define void @k(i64 %i) {
 }
 
 ; CHECK-LABEL: define internal spir_func void @xelower.patch_addresses()
+; CHECK: cmpxchg ptr addrspace(1) @xelower.patched
 ; CHECK: store ptr addrspace(4) {{.*}}, ptr addrspace(1) @offset
-; CHECK: cmpxchg ptr addrspace(1) @cycle
+; CHECK: store ptr addrspace(4) {{.*}}, ptr addrspace(1) @cycle

@@ -1,6 +1,6 @@
 //! Which operands of an instruction are addresses that it accesses, in whatever address space they are.
 
-use crate::ir::{Opcode, Space, Value};
+use crate::ir::{Module, Opcode, Space, Value};
 
 #[derive(Clone, Copy)]
 pub struct Address {
@@ -59,4 +59,25 @@ pub fn underlying_objects(pointer: Value<'_>) -> Option<Vec<Value<'_>>> {
         }
     }
     Some(objects)
+}
+
+/// What is stored in a stack slot, if it is a plain variable of unoptimised code.
+pub fn values_kept_in(slot: Value<'_>) -> Option<Vec<Value<'_>>> {
+    const MOST_USES: usize = 64;
+    (slot.is(Opcode::Alloca) && (0..MOST_USES).any(|count| slot.has_uses(count))).then_some(())?;
+    let uses = slot.uses();
+    let is_plain = uses.iter().all(|it| it.user.address_index() == Some(it.index));
+    is_plain.then(|| uses.iter().filter(|it| it.user.is(Opcode::Store)).map(|it| it.user.operand(0)).collect())
+}
+
+/// What a pointer is a constant number of bytes from, through offsets and casts, and that number. It is `None` if an
+/// index varies.
+pub fn base_and_offset<'ir>(module: Module<'ir>, pointer: Value<'ir>) -> (Value<'ir>, Option<u64>) {
+    let (mut base, mut offset) = (pointer.without_pointer_casts(), Some(0i64));
+    while base.is(Opcode::Gep) {
+        let (bytes, variable) = base.gep_offset(module);
+        offset = offset.filter(|_| variable.is_empty()).map(|offset| offset.wrapping_add(bytes));
+        base = base.operand(0).without_pointer_casts();
+    }
+    (base, offset.and_then(|offset| u64::try_from(offset).ok()))
 }

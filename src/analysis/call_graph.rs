@@ -2,7 +2,7 @@
 
 use std::collections::{VecDeque, hash_map::Entry};
 
-use crate::ir::{Function, Map, Module, Set, Value};
+use crate::ir::{Function, Linkage, Map, Module, Set, Value};
 
 /// The symbols that some roots reach, each with the instruction on a shortest way to it.
 pub struct Reachable<'ir> {
@@ -116,4 +116,8 @@ pub fn cycles<T: Copy + Eq + std::hash::Hash>(items: &[T], neighbours: impl Fn(T
     groups.iter_mut().for_each(|group| group.sort());
     groups.sort();
     groups.iter().map(|group| group.iter().map(|node| items[node.index()]).collect()).collect()
+}
+
+pub fn has_known_callers(function: Function<'_>) -> bool {
+    function.linkage() == Linkage::Internal && !function.is_address_taken()
 }

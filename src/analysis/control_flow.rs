@@ -16,6 +16,10 @@ impl<'ir> Predecessors<'ir> {
         Self(lists)
     }
 
+    pub fn of(&self, block: Block<'ir>) -> &[Block<'ir>] {
+        self.0.get(&block).map_or(&[], Vec::as_slice)
+    }
+
     /// `goals`, and the blocks that lead to one through blocks that `may_pass` accepts.
     pub fn leading_to(
         &self,
@@ -25,7 +29,7 @@ impl<'ir> Predecessors<'ir> {
         let mut pending: Vec<_> = goals.into_iter().collect();
         let mut found: Set<_> = pending.iter().copied().collect();
         while let Some(block) = pending.pop() {
-            let earlier = self.0.get(&block).into_iter().flatten().copied();
+            let earlier = self.of(block).iter().copied();
             pending.extend(earlier.filter(|&earlier| may_pass(earlier) && found.insert(earlier)));
         }
         found
@@ -50,4 +54,18 @@ impl<'ir> Loops<'ir> {
         };
         self.blocks.get_or_init(find).contains(&block)
     }
+}
+
+/// `starts`, and the blocks that follow those that `goes_on` accepts.
+pub fn reached<'ir>(
+    starts: impl IntoIterator<Item = Block<'ir>>,
+    goes_on: impl Fn(Block<'ir>) -> bool,
+) -> Set<Block<'ir>> {
+    let (mut found, mut pending) = (Set::default(), Vec::from_iter(starts));
+    while let Some(block) = pending.pop() {
+        if found.insert(block) && goes_on(block) {
+            pending.extend(block.successors());
+        }
+    }
+    found
 }

@@ -1,4 +1,4 @@
-//! C and C++, as clang writes them for a host.
+//! C, and the functions of its library that other languages call too.
 
 use super::{Dialect, Meaning, Position, Routine};
 use crate::{
@@ -6,38 +6,43 @@ use crate::{
     ir::{Space, Value},
 };
 
-const STOPS: &[&str] = &[
-    "abort",
-    "exit",
-    "_Exit",
-    "__assert_fail",
-    "__assert_rtn",
-    "__assertfail",
-    "__stack_chk_fail",
-    "__cxa_pure_virtual",
-    "_ZSt9terminatev",
+/// Not every header says of these that they never return.
+const STOPS: &[&str] = &["abort", "exit", "_Exit", "__stack_chk_fail"];
+
+/// What `assert` calls, and which arguments are the condition, the file and the line.
+const ASSERTIONS: &[(&str, [usize; 3])] = &[
+    ("__assert_fail", [0, 1, 2]),
+    ("__assertfail", [0, 1, 2]),
+    ("__assert_rtn", [3, 1, 2]),
+    ("_ZSt21__glibcxx_assert_failPKciS0_S0_", [3, 0, 1]),
 ];
 
 pub const DIALECT: Dialect = Dialect {
-    is_stop: |function| function.is_declaration() && STOPS.contains(&function.name().as_str()),
+    is_stop: |function| {
+        let name = function.name();
+        function.is_declaration() && (STOPS.contains(&name.as_str()) || ASSERTIONS.iter().any(|it| it.0 == name))
+    },
     // clang turns a simple `printf` into these.
     routines: &[
         Routine::new("puts", |it| it.int(32).function(&[it.pointer(Space::PRIVATE)]), Meaning::Print("%s\n")),
         Routine::new("putchar", |it| it.int(32).function(&[it.int(32)]), Meaning::Print("%c")),
     ],
-    allocates: |name| {
-        ["malloc", "calloc", "realloc", "free"].contains(&name)
-            || ["operator new", "operator delete"].iter().any(|it| name.contains(it))
-    },
-    hint_for_undefined: |symbol| {
-        let is_runtime = symbol.starts_with("__cxa_") || symbol.starts_with("_Unwind_");
-        is_runtime.then_some("the device has no exceptions and no C++ runtime")
-    },
+    // A kernel's program never exits.
+    idle: &["atexit"],
+    allocates: |name| ["malloc", "calloc", "realloc", "free"].contains(&name),
     ..Dialect::PLAIN
 };
 
-/// C's `assert` passes its condition, file and line.
-pub fn assertion_position(call: Value<'_>) -> Option<Position> {
-    let is_assertion = call.called_value().name() == "__assert_fail" && call.argument_count() == 4;
-    is_assertion.then(|| Some((text_at(call.operand(1))?, call.operand(2).as_unsigned()? as u32)))?
+/// What a failed `assert` reports.
+pub struct Assertion {
+    pub condition: String,
+    pub position: Position,
+}
+
+impl Assertion {
+    pub fn at(call: Value<'_>) -> Option<Self> {
+        let (name, arguments) = (call.called_value().name(), call.arguments());
+        let [condition, file, line] = ASSERTIONS.iter().find(|it| it.0 == name)?.1.map(|index| arguments.get(index));
+        Some(Self { condition: text_at(*condition?)?, position: (text_at(*file?)?, line?.as_unsigned()? as u32) })
+    }
 }

@@ -5,6 +5,9 @@ use crate::{
     ir::{Linkage, Module, Opcode, Space, Value},
 };
 
+/// The section that asks for local memory, in a language that has no address spaces.
+pub const LOCAL_SECTION: &str = ".local";
+
 /// What a module was compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {
@@ -32,6 +35,8 @@ impl Machine {
             // Their constant memory is inside their generic space. SPIR-V's is not.
             (Self::OtherGpu, 4) => Space::GLOBAL,
             (Self::OtherGpu, 5) => Space::PRIVATE,
+            // Julia tells pointers to its heap apart by these.
+            (Self::Host, 10..=13) => Space::GENERIC,
             _ => space,
         }
     }

@@ -7,8 +7,11 @@ use crate::{
 };
 
 pub mod c;
+pub mod cpp;
+pub mod julia;
 pub mod machine;
 pub mod rust;
+mod zig;
 
 pub use self::rust::HOW_TO_EXPORT;
 
@@ -16,7 +19,7 @@ pub use self::rust::HOW_TO_EXPORT;
 pub const HOW_TO_KEEP_BARRIERS: &str =
     "keep the optimiser from copying it, with `-Copt-level=0` for rustc or `-fconvergent-functions` for clang";
 
-const DIALECTS: &[Dialect] = &[rust::DIALECT, c::DIALECT];
+const DIALECTS: &[Dialect] = &[rust::DIALECT, c::DIALECT, cpp::DIALECT, zig::DIALECT, julia::DIALECT];
 
 /// A file and a line.
 pub type Position = (String, u32);
@@ -25,8 +28,6 @@ pub type Position = (String, u32);
 pub struct Dialect {
     /// Whether calling a function does nothing but report an error and end the program.
     is_stop: fn(Function<'_>) -> bool,
-    /// The symbols of the personalities whose landing pads catch nothing.
-    cleanup_personalities: &'static [&'static str],
     /// How the names start of the functions that put a panic's message together.
     message_builders: &'static [&'static str],
     /// How the paths of the standard library's source files start.
@@ -38,6 +39,10 @@ pub struct Dialect {
     /// Whether these definitions show that the front end, and all after it, left them unoptimised.
     are_unoptimised: fn(&[Function<'_>]) -> bool,
     routines: &'static [Routine],
+    /// The routines whose symbols differ from one module to the next.
+    numbered_routine: fn(Function<'_>) -> Option<Meaning>,
+    /// The library functions that have nothing to do on the device, with or without their parameter lists.
+    idle: &'static [&'static str],
     /// Whether the function of this name manages the heap.
     allocates: fn(&str) -> bool,
     /// What to advise when this symbol is undefined.
@@ -48,13 +53,14 @@ impl Dialect {
     /// A front end with nothing to know about it.
     const PLAIN: Self = Self {
         is_stop: |_| false,
-        cleanup_personalities: &[],
         message_builders: &[],
         library_sources: &[],
         bounded_recursion: &[],
         marks_vtable_loads: None,
         are_unoptimised: |functions| functions.iter().all(|it| it.has_attribute(Slot::Function, "optnone")),
         routines: &[],
+        numbered_routine: |_| None,
+        idle: &[],
         allocates: |_| false,
         hint_for_undefined: |_| None,
     };
@@ -65,14 +71,17 @@ pub struct Routine {
     name: &'static str,
     /// Its type in a flat module.
     signature: fn(Context<'_>) -> Type<'_>,
-    pub meaning: Meaning,
+    meaning: Meaning,
 }
 
+#[derive(Clone, Copy)]
 pub enum Meaning {
     /// Builds the result from the parameters.
     Body(for<'ir> fn(&Builder<'ir>, &[Value<'ir>]) -> Value<'ir>),
     /// Prints its argument with this format.
     Print(&'static str),
+    /// libm's function of this name, which stops the work-item if its first argument is outside `domain`.
+    Maths { name: &'static str, domain: [f64; 2] },
 }
 
 impl Routine {
@@ -83,10 +92,6 @@ impl Routine {
 
 pub fn is_stop(function: Function<'_>) -> bool {
     DIALECTS.iter().any(|dialect| (dialect.is_stop)(function))
-}
-
-pub fn only_cleans_up(personality: &str) -> bool {
-    DIALECTS.iter().any(|dialect| dialect.cleanup_personalities.contains(&personality))
 }
 
 pub fn builds_message(symbol: &str) -> bool {
@@ -122,10 +127,19 @@ pub fn are_unoptimised(functions: &[Function<'_>]) -> bool {
 }
 
 /// The routine that a declaration stands for, by its name and its type.
-pub fn routine(function: Function<'_>) -> Option<&'static Routine> {
+pub fn routine(function: Function<'_>) -> Option<Meaning> {
     let name = demangle(&function.name());
     let mut routines = DIALECTS.iter().flat_map(|dialect| dialect.routines);
-    routines.find(|it| it.name == name && (it.signature)(function.ty().context()) == function.signature())
+    let listed = routines.find(|it| it.name == name && (it.signature)(function.ty().context()) == function.signature());
+    listed.map(|it| it.meaning).or_else(|| DIALECTS.iter().find_map(|dialect| (dialect.numbered_routine)(function)))
+}
+
+/// Whether a call of this undefined function may go, with zero as its result.
+pub fn is_idle(symbol: &str) -> bool {
+    let name = demangle(symbol);
+    let is_named =
+        |idle: &&str| name.strip_prefix(idle).is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '[']));
+    DIALECTS.iter().flat_map(|dialect| dialect.idle).any(is_named)
 }
 
 /// What a language's own users should know when this symbol is undefined.

@@ -11,7 +11,6 @@ const STANDARD_CRATES: [&str; 3] = ["core::", "alloc::", "std::"];
 
 pub const DIALECT: Dialect = Dialect {
     is_stop,
-    cleanup_personalities: &["rust_eh_personality"],
     message_builders: &["core::fmt::rt::", "core::fmt::Arguments"],
     library_sources: &["/rustc/"],
     // The sorts nest twice the logarithm of the length.
@@ -31,6 +30,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
     allocates: |name| ["__rust_alloc", "__rust_dealloc", "__rust_realloc"].iter().any(|it| name.contains(it)),
     hint_for_undefined,
+    ..Dialect::PLAIN
 };
 
 pub const HOW_TO_EXPORT: &str = "in Rust, make the function `#[no_mangle] pub`";
@@ -80,6 +80,34 @@ pub fn read_location(pointer: Value<'_>) -> Option<Position> {
     let location = pointer.as_global()?.initializer().filter(|location| location.ty().member_count() == 2)?;
     let numbers = bytes_of(location.constant_member(1)?).filter(|numbers| numbers.len() == 16)?;
     Some((text_at(location.constant_member(0)?)?, u32::from_le_bytes(numbers[8..12].try_into().ok()?)))
+}
+
+/// The length that follows a text among the arguments of a call. `fmt::Arguments` keeps it shifted, in a pointer.
+pub fn text_length(argument: Value<'_>) -> Option<u64> {
+    if argument.is(Opcode::IntToPtr) { Some(argument.operand(0).as_unsigned()? >> 1) } else { argument.as_unsigned() }
+}
+
+/// The text of a template of `fmt::Arguments`, with `{}` for each placeholder.
+pub fn read_template(mut bytes: &[u8]) -> Option<Vec<u8>> {
+    /// The sizes of the options that the low bits of a placeholder announce.
+    const OPTIONS: [usize; 4] = [4, 2, 2, 2];
+    let (mut text, mut has_placeholder) = (Vec::new(), false);
+    loop {
+        match *bytes.split_off_first()? {
+            0 => return (bytes.is_empty() && has_placeholder).then_some(text),
+            length @ ..0x80 => text.extend(bytes.split_off(..usize::from(length))?),
+            0x80 => {
+                let length = u16::from_le_bytes(bytes.split_off(..2)?.try_into().ok()?);
+                text.extend(bytes.split_off(..usize::from(length))?);
+            }
+            placeholder @ 0xc0.. => {
+                bytes.split_off(..(0..4).filter(|bit| placeholder >> bit & 1 == 1).map(|bit| OPTIONS[bit]).sum())?;
+                text.extend(b"{}");
+                has_placeholder = true;
+            }
+            _ => return None,
+        }
+    }
 }
 
 fn search_type(context: Context<'_>) -> Type<'_> {

@@ -11,5 +11,6 @@ mod run;
 mod sniff;
 mod stages;
 pub mod watcher;
+mod wide_constants;
 
 pub use self::job::{Compiled, Format, Input, Job};

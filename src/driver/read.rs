@@ -1,6 +1,6 @@
 //! Turns the bytes of one input into a module.
 
-use super::{limits, link, sniff};
+use super::{limits, link, sniff, wide_constants};
 use crate::{
     analysis::{call_graph::Reachable, roots::roots},
     diagnostic::{Diagnostic, Severity},
@@ -41,6 +41,7 @@ pub fn read<'ir>(
         warnings.push(Diagnostic::new(Severity::Warning, message));
     }
     handle.finish_loading().map_err(damaged)?;
+    wide_constants::mend(handle, name, &bytes)?;
     Ok(ManuallyDrop::into_inner(module))
 }
 

@@ -199,11 +199,6 @@ impl<'ir> Function<'ir> {
         (ffi!(LLVMHasPersonalityFn(self.raw())) != 0).then(|| Value::new(ffi!(LLVMGetPersonalityFn(self.raw()))))
     }
 
-    /// Turns each `invoke` into a `call`, with LLVM's `lower-invoke`.
-    pub fn lower_invokes(self) {
-        ffi!(xe_lower_invokes(self.raw()));
-    }
-
     pub fn drop_personality(self) {
         ffi!(xe_drop_personality(self.raw()));
     }

@@ -83,7 +83,7 @@ pub use loop_exits::LoopExit;
 pub use memory::Ordering;
 pub use module::Module;
 pub use opcode::{FloatPredicate, IntPredicate, Opcode};
-pub use reader::{ReadError, llvm_version, read_lazily};
+pub use reader::{ReadError, Record, llvm_version, read_lazily, records_of_constants};
 pub use rmw::RmwOp;
 pub use space::Space;
 pub use types::{Context, Type, TypeKind};

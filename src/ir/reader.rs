@@ -1,7 +1,7 @@
 //! Reading, linking and writing modules. Bitcode is read lazily: its function bodies are loaded on request.
 
 use std::{
-    ffi::{c_char, c_int, c_uint},
+    ffi::{CStr, c_char, c_int, c_uint, c_void},
     ptr::null_mut,
 };
 
@@ -26,6 +26,13 @@ unsafe extern "C" {
         line: *mut c_int,
         column: *mut c_int,
     ) -> *mut c_char;
+    fn xe_scan_constants(
+        bytes: *const u8,
+        length: usize,
+        writer: *const c_char,
+        context: *mut c_void,
+        on_record: extern "C" fn(*mut c_void, bool, c_uint, *const u64, usize),
+    );
     fn xe_load_body(function: LLVMValueRef) -> *mut c_char;
     fn xe_stub_unloaded_bodies(module: LLVMModuleRef);
     fn xe_finish_loading(module: LLVMModuleRef) -> *mut c_char;
@@ -55,6 +62,26 @@ pub fn read_lazily<'ir>(context: &'ir Context, bytes: &[u8]) -> Result<OwnedModu
     outcome(failure).map_err(|message| ReadError { message, position })?;
     // SAFETY: the module is new, lives in `context`, and has no other owner.
     Ok(unsafe { OwnedModule::new(module) })
+}
+
+/// A record of bitcode that defines a type or a constant.
+pub struct Record {
+    pub is_type: bool,
+    pub code: u32,
+    pub fields: Vec<u64>,
+}
+
+/// Those records, in order, if `bytes` are bitcode whose writer's name starts so.
+pub fn records_of_constants(bytes: &[u8], writer: &CStr) -> Vec<Record> {
+    extern "C" fn push(list: *mut c_void, is_type: bool, code: c_uint, fields: *const u64, count: usize) {
+        // SAFETY: the shim passes on the address of `records`, which nothing else uses until it returns, and the
+        // start and length of a vector of its own, whose start is never null.
+        let (list, fields) = unsafe { (&mut *list.cast::<Vec<Record>>(), std::slice::from_raw_parts(fields, count)) };
+        list.push(Record { is_type, code, fields: fields.to_vec() });
+    }
+    let mut records = Vec::new();
+    ffi!(xe_scan_constants(bytes.as_ptr(), bytes.len(), writer.as_ptr(), (&raw mut records).cast(), push));
+    records
 }
 
 fn outcome(failure: *mut c_char) -> Result<(), String> {

@@ -58,6 +58,7 @@ unsafe extern "C" {
     pub fn xe_artificial_location(block: LLVMBasicBlockRef) -> LLVMMetadataRef;
 
     pub fn xe_split_block(before: LLVMValueRef, name: *const c_char, move_head: bool) -> LLVMBasicBlockRef;
+    pub fn xe_fold_with(instruction: LLVMValueRef, operands: *mut LLVMValueRef, count: usize) -> LLVMValueRef;
     pub fn xe_end_block_at(instruction: LLVMValueRef);
     pub fn xe_use_stand_ins(
         value: LLVMValueRef,
@@ -77,7 +78,7 @@ unsafe extern "C" {
     pub fn xe_clone_function(function: LLVMValueRef) -> LLVMValueRef;
     pub fn xe_function_like(model: LLVMValueRef, ty: LLVMTypeRef) -> LLVMValueRef;
     pub fn xe_move_body(to: LLVMValueRef, from: LLVMValueRef);
-    pub fn xe_lower_invokes(function: LLVMValueRef);
+    pub fn xe_make_plain_call(invoke: LLVMValueRef);
     pub fn xe_drop_personality(function: LLVMValueRef);
     pub fn xe_delete_body(function: LLVMValueRef);
     pub fn xe_global_like(model: LLVMValueRef, ty: LLVMTypeRef, space: c_uint) -> LLVMValueRef;

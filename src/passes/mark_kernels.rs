@@ -4,7 +4,7 @@ use crate::{
     analysis::{kernel_arguments, roots},
     diagnostic::Diagnostic,
     dialect,
-    ir::{CallingConvention, Module, Set},
+    ir::{CallingConvention, Module, Opcode, Set},
     options::matches_any,
     session::Session,
 };
@@ -18,6 +18,11 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
             target = *function.duplicate();
             target.take_name(alias);
             target.make_external();
+        } else if target.is(Opcode::IntToPtr) {
+            // A just-in-time compiler names objects of its own process so. The device does not have them.
+            let space = alias.ty().space().expect("a symbol is a pointer");
+            target = *module.add_global("", module.context().int(8), space);
+            target.take_name(alias);
         }
         alias.replace_uses_with(target);
         alias.erase_symbol();

@@ -94,3 +94,11 @@ pub fn zero_if_undefined<'ir>(constant: Value<'ir>, operands: &[Value<'ir>]) -> 
         _ => constant.constant_with_operands(operands, constant.ty()),
     }
 }
+
+/// The integer that a constant pointer was made from.
+pub fn number_in(mut pointer: Value<'_>) -> Option<Value<'_>> {
+    if pointer.is(Opcode::AddrSpaceCast) {
+        pointer = pointer.operand(0);
+    }
+    pointer.is(Opcode::IntToPtr).then(|| pointer.operand(0)).filter(|number| number.as_unsigned().is_some())
+}

@@ -24,6 +24,7 @@ pub(crate) mod builtin_calls;
 pub(crate) mod chain;
 pub(crate) mod constants;
 pub(crate) mod decorations;
+pub(crate) mod image;
 pub(crate) mod instruction;
 pub(crate) mod memory;
 pub(crate) mod opaque;

@@ -60,6 +60,8 @@ pub struct PanicSite {
     pub line: Option<u32>,
     /// The demangled function that the source called to stop, such as `core::panicking::panic_bounds_check`.
     pub cause: String,
+    /// Its text, if that is a literal. What Rust would format into it is shown as `{}`.
+    pub message: Option<String>,
 }
 
 /// How one atomic was lowered. It displays as one line.

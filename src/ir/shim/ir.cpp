@@ -2,7 +2,9 @@
 // Returned strings are freed with LLVMDisposeMessage.
 
 #include "llvm-c/Core.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/ConstantRange.h"
@@ -16,7 +18,6 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/LowerInvoke.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 #if LLVM_VERSION_MAJOR >= 17
 #include "llvm/IR/AttributeMask.h"
@@ -220,6 +221,15 @@ LLVMBasicBlockRef xe_split_block(LLVMValueRef before, const char *name, bool mov
   return wrap(move_head ? block->splitBasicBlockBefore(point, name) : block->splitBasicBlock(point, name));
 }
 
+LLVMValueRef xe_fold_with(LLVMValueRef instruction, LLVMValueRef *operands, size_t count) {
+  // Which functions a libm has does not depend on the module: the device gets the same ones from any host.
+  static const TargetLibraryInfoImpl library{Triple("x86_64-unknown-linux-gnu")};
+  TargetLibraryInfo info(library);
+  auto *folded = unwrap<Instruction>(instruction);
+  ArrayRef<Constant *> constants(unwrap<Constant>(operands, count), count);
+  return wrap(ConstantFoldInstOperands(folded, constants, folded->getModule()->getDataLayout(), &info));
+}
+
 void xe_end_block_at(LLVMValueRef instruction) { changeToUnreachable(unwrap<Instruction>(instruction)); }
 
 void xe_use_stand_ins(LLVMValueRef value, LLVMBasicBlockRef *blocks, LLVMValueRef *standIns, size_t count) {
@@ -273,10 +283,7 @@ void xe_move_body(LLVMValueRef to, LLVMValueRef from) {
   source->clearMetadata();
 }
 
-void xe_lower_invokes(LLVMValueRef function) {
-  FunctionAnalysisManager unused;
-  LowerInvokePass().run(*unwrap<Function>(function), unused);
-}
+void xe_make_plain_call(LLVMValueRef invoke) { changeToCall(unwrap<InvokeInst>(invoke)); }
 
 void xe_drop_personality(LLVMValueRef function) { unwrap<Function>(function)->setPersonalityFn(nullptr); }
 

@@ -5,6 +5,8 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/LLVMBitCodes.h"
+#include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -101,6 +103,39 @@ char *xe_read(LLVMContextRef context, const char *bytes, size_t length, LLVMModu
   *line = std::max(error.getLineNo(), 0);
   *column = error.getColumnNo() + 1;
   return *module ? nullptr : LLVMCreateMessage(error.getMessage().str().c_str());
+}
+
+// Passes on each record in the blocks of types and of constants, if the name of the bitcode's writer starts so.
+void xe_scan_constants(const char *bytes, size_t length, const char *writer, void *context,
+                       void (*onRecord)(void *, bool isType, unsigned code, const uint64_t *, size_t)) {
+  MemoryBufferRef buffer(StringRef(bytes, length), "input");
+  if (expectedToOptional(getBitcodeProducerString(buffer)).value_or("").rfind(writer, 0) != 0)
+    return;
+  BitstreamCursor cursor(buffer);
+  std::optional<BitstreamBlockInfo> blockInfo;
+  SmallVector<unsigned> blocks;
+  SmallVector<uint64_t> record;
+  const unsigned magicBits = 32;
+  for (bool isSound = !errorToBool(cursor.JumpToBit(magicBits)); isSound && !cursor.AtEndOfStream();) {
+    BitstreamEntry entry = expectedToOptional(cursor.advance()).value_or(BitstreamEntry::getError());
+    if (entry.Kind == BitstreamEntry::SubBlock && entry.ID == bitc::BLOCKINFO_BLOCK_ID) {
+      blockInfo = expectedToOptional(cursor.ReadBlockInfoBlock()).value_or(std::nullopt);
+      cursor.setBlockInfo(blockInfo ? &*blockInfo : nullptr);
+    } else if (entry.Kind == BitstreamEntry::SubBlock) {
+      blocks.push_back(entry.ID);
+      isSound = !errorToBool(cursor.EnterSubBlock(entry.ID));
+    } else if (entry.Kind == BitstreamEntry::Error || blocks.empty()) {
+      return;
+    } else if (entry.Kind == BitstreamEntry::EndBlock) {
+      blocks.pop_back();
+    } else {
+      record.clear();
+      auto code = expectedToOptional(cursor.readRecord(entry.ID, record));
+      bool isType = blocks.back() == bitc::TYPE_BLOCK_ID_NEW;
+      if ((isSound = code.has_value()) && (isType || blocks.back() == bitc::CONSTANTS_BLOCK_ID))
+        onRecord(context, isType, *code, record.data(), record.size());
+    }
+  }
 }
 
 char *xe_load_body(LLVMValueRef function) { return failure(unwrap<Function>(function)->materialize()); }

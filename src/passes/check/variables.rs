@@ -2,6 +2,7 @@
 
 use super::{Finding, error, refuse, warning};
 use crate::{
+    dialect,
     ir::{Global, Linkage, Space},
     options::{Options, matches_any},
     target::{legal, mangling::demangle},
@@ -25,8 +26,9 @@ pub fn check(variable: Global<'_>, options: &Options) -> Option<Finding> {
         return error(format!("`{name}` is thread-local, which the device does not have"), help);
     }
     if variable.is_declaration() && !matches_any(&options.imports, &symbol) {
-        let help = match variable.space() {
-            Space::LOCAL => "give it a size and a definition, or take a local pointer as a kernel parameter",
+        let help = match (variable.space(), dialect::hint_for_undefined(&symbol)) {
+            (Space::LOCAL, _) => "give it a size and a definition, or take a local pointer as a kernel parameter",
+            (_, Some(hint)) => hint,
             _ => "add the file that defines it as another input, or allow it with `--import GLOB`",
         };
         return error(format!("the variable `{name}` is not defined"), help);

@@ -5,6 +5,7 @@ use crate::ir::{Builder, Function, IntPredicate, Slot, Space, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Routine {
     Compare,
+    CompareText,
     Copy,
     Move,
     Set,
@@ -16,6 +17,7 @@ impl Routine {
     pub fn of(function: Function<'_>) -> Option<Self> {
         Some(match function.intrinsic_name().unwrap_or_else(|| function.name()).as_str() {
             "memcmp" | "bcmp" => Self::Compare,
+            "strcmp" => Self::CompareText,
             "memcpy" => Self::Copy,
             "memmove" | "llvm.memmove" => Self::Move,
             "memset" => Self::Set,
@@ -29,6 +31,7 @@ impl Routine {
     fn shapes(self) -> &'static [&'static str] {
         match self {
             Self::Compare => &["ippi"],
+            Self::CompareText => &["ipp"],
             Self::Copy => &["pppi"],
             Self::Move => &["pppi", "-ppii"],
             Self::Set | Self::Find => &["ppii"],
@@ -55,7 +58,10 @@ impl Routine {
         let size = || builder.resize(arguments[2], builder.context().int(64), false);
         let mut result = first;
         match self {
-            Self::Compare => result = builder.resize(compare(&builder, first, arguments[1], size()), call.ty(), true),
+            Self::Compare | Self::CompareText => {
+                let size = (self == Self::Compare).then(size);
+                result = builder.resize(compare(&builder, first, arguments[1], size), call.ty(), true);
+            }
             Self::Copy => _ = builder.copy_bytes((first, 1), (arguments[1], 1), size()),
             Self::Move => move_bytes(&builder, call, size()),
             Self::Set => {
@@ -96,15 +102,20 @@ fn search<'ir>(
     builder.if_else(builder.is_not_zero(count), scan, || vec![count])[0]
 }
 
-/// The difference of the first bytes that differ, as an `i32`.
-fn compare<'ir>(builder: &Builder<'ir>, left: Value<'ir>, right: Value<'ir>, size: Value<'ir>) -> Value<'ir> {
+/// The difference of the first bytes that differ, as an `i32`. With no size, a zero byte is the last.
+fn compare<'ir>(builder: &Builder<'ir>, left: Value<'ir>, right: Value<'ir>, size: Option<Value<'ir>>) -> Value<'ir> {
     let difference = |index| {
         let [left, right] =
             [left, right].map(|base| builder.load(builder.context().int(8), builder.byte_offset(base, index)));
         let [left, right] = [left, right].map(|byte| builder.resize(byte, builder.context().int(32), false));
         builder.sub(left, right)
     };
-    let index = search(builder, size, |index| builder.is_not_zero(difference(index)));
+    let differs = |index| builder.is_not_zero(difference(index));
+    let Some(size) = size else {
+        let is_end = |index| builder.is_zero(builder.load(builder.context().int(8), builder.byte_offset(left, index)));
+        return difference(search(builder, builder.int(64, -1), |index| builder.or(differs(index), is_end(index))));
+    };
+    let index = search(builder, size, differs);
     let is_equal = builder.compare(IntPredicate::Eq, index, size);
     builder.if_else(is_equal, || vec![builder.int(32, 0)], || vec![difference(index)])[0]
 }

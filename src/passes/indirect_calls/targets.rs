@@ -5,6 +5,7 @@
 
 use super::{can_call, is_candidate};
 use crate::{
+    analysis::{accesses::base_and_offset, call_graph::has_known_callers},
     dialect,
     ir::{Function, Global, Linkage, Map, Module, Opcode, Set, Value},
 };
@@ -109,13 +110,7 @@ impl<'ir> Call<'ir> {
     }
 
     fn add_load(&mut self, load: Value<'ir>) {
-        let (mut base, mut offset) = (load.operand(0).without_pointer_casts(), Some(0i64));
-        while base.is(Opcode::Gep) {
-            let (bytes, variable) = base.gep_offset(load.module());
-            offset = offset.filter(|_| variable.is_empty()).map(|offset| offset.wrapping_add(bytes));
-            base = base.operand(0).without_pointer_casts();
-        }
-        let offset = offset.and_then(|offset| u64::try_from(offset).ok());
+        let (base, offset) = base_and_offset(load.module(), load.operand(0));
         for origin in origins(base) {
             self.reads_foreign_memory |= is_passed_from_outside(origin);
             let table = origin.as_global().filter(|table| table.is_read_only() && !table.is_declaration());
@@ -148,10 +143,6 @@ fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
         }
     }
     origins
-}
-
-fn has_known_callers(function: Function<'_>) -> bool {
-    function.linkage() == Linkage::Internal && !function.is_address_taken()
 }
 
 fn is_passed_from_outside(value: Value<'_>) -> bool {

@@ -5,7 +5,7 @@ use crate::{
     ir::{Builder, Function, Module, Opcode, Type, TypeKind, Value},
     options::matches_any,
     rebuild::{
-        arithmetic::{float, on_scalars},
+        arithmetic::{complex, float, on_scalars},
         walk::replace_calls,
     },
     session::Session,
@@ -54,7 +54,9 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
         }
         replace_calls(function, |call| {
             let builder = &Builder::before(call);
-            maths(builder, &name, &shape, call).or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
+            maths(builder, &name, &shape, call)
+                .or_else(|| complex_maths(builder, &name, call))
+                .or_else(|| runtime(builder, name.strip_prefix("__")?, &shape, call))
         });
     }
 }
@@ -91,6 +93,39 @@ fn maths<'ir>(builder: &Builder<'ir>, symbol: &str, shape: &str, call: Value<'ir
         builder.store(result, output);
     }
     Some(results[0])
+}
+
+/// An ABI passes a complex number as two floats, as a pair of them, or in memory, and may return it there too.
+fn complex_maths<'ir>(builder: &Builder<'ir>, symbol: &str, call: Value<'ir>) -> Option<Value<'ir>> {
+    let context = builder.context();
+    let (name, real) = match symbol.strip_prefix("__") {
+        Some(routine) => (
+            routine.get(..3)?,
+            [("sc3", context.float()), ("dc3", context.double())].into_iter().find(|it| routine[3..] == *it.0)?.1,
+        ),
+        None if !symbol.starts_with('c') => return None,
+        None => symbol.strip_suffix('f').map_or((symbol, context.double()), |name| (name, context.float())),
+    };
+    let is_pair = |ty: Type<'ir>| ty.member_count() == 2 && ty.member(0) == real && ty.member(1) == real;
+    let mut arguments = call.arguments();
+    let output = arguments.first().copied().filter(|first| call.ty().is_void() && first.ty().is_pointer());
+    arguments.drain(..usize::from(output.is_some()));
+    let count = |ty: Type<'ir>| if ty == real { Some(1) } else { (is_pair(ty) || ty.is_pointer()).then_some(2) };
+    let results = if output.is_some() { 2 } else { count(call.ty()).filter(|_| !call.ty().is_pointer())? };
+    let counts = (arguments.iter().map(|it| count(it.ty())).sum::<Option<usize>>()?, results);
+    (complex::shape(name) == Some(counts)).then_some(())?;
+
+    let address = |pointer, index: u64| builder.gep(real, pointer, &[builder.int(64, index)]);
+    let parts_of = |argument: Value<'ir>| match argument.ty() {
+        ty if ty == real => vec![argument],
+        ty if ty.is_pointer() => (0..2).map(|index| builder.load(real, address(argument, index))).collect(),
+        _ => (0..2).map(|index| builder.extract(argument, index)).collect(),
+    };
+    let parts = complex::expand(builder, name, &arguments.into_iter().flat_map(parts_of).collect::<Vec<_>>())?;
+    output.inspect(|&output| {
+        parts.iter().zip(0..).for_each(|(&part, index)| _ = builder.store(part, address(output, index)))
+    });
+    Some(if is_pair(call.ty()) { builder.assemble(call.ty(), &parts) } else { parts[0] })
 }
 
 /// compiler-rt's names are an operation, the machine modes of its operands, and their number.

@@ -5,6 +5,7 @@ use crate::{
     analysis::layouts::Layouts,
     ir::{Global, Linkage, Map, Module, Opcode, Slot, Space, Value},
     rebuild::{
+        constants::number_in,
         constants::{fold_null_cast, zero_if_undefined},
         memory::in_bytes,
         variables,
@@ -38,7 +39,7 @@ fn retype_variable<'ir>(layouts: &mut Layouts<'ir>, global: Global<'ir>) {
         global.set_initializer(folded.rewrite_constant(&mut Map::default(), zero_if_undefined));
     }
     // Intel's CPU runtime loses a pointer that is only a number.
-    let is_unfit = |part: Value<'_>, _| variables::is_too_long(part) || variables::number_in(part).is_some();
+    let is_unfit = |part: Value<'_>, _| variables::is_too_long(part) || number_in(part).is_some();
     if layouts.must_change(global.value_type()) || variables::has_part(global, is_unfit) {
         variables::as_words(layouts, global);
     }

@@ -6,14 +6,12 @@ use crate::{
     analysis::call_graph::cycles,
     dialect::machine::is_igc_dump,
     ir::{
-        Builder, CallingConvention, Function, Global, Linkage, Map, Module, Opcode, Ordering, Set, Slot, Space, Value,
+        Builder, CallingConvention, Function, Global, IntPredicate, Linkage, Map, Module, Opcode, Ordering, Set, Slot,
+        Space, Value,
     },
-    rebuild::constants::expand_constants,
+    rebuild::{constants::expand_constants, memory::alignment_at},
     session::Session,
 };
-
-/// What a slot holds until it is patched: no address, and nothing that a program is likely to store there later.
-const UNPATCHED: i64 = -0x5EED_5107;
 
 /// A part of an initialiser that depends on the address of a variable.
 #[derive(Clone, Copy)]
@@ -97,41 +95,37 @@ fn number_cycles<'ir>(variables: &[Global<'ir>]) -> Map<Global<'ir>, usize> {
     groups.flat_map(|(number, group)| group.into_iter().map(move |variable| (variable, number))).collect()
 }
 
-/// A function that writes the slots, unless it has run before. Many work-items may be in it at once.
+/// A function in which the first work-item to come writes the slots, while any others wait for that.
 fn build_patcher<'ir>(module: Module<'ir>, patches: &[AddressSlot<'ir>]) -> Function<'ir> {
     let word = module.context().int(32);
-    let done = module.add_global("xelower.patched", word, Space::GLOBAL);
-    done.set_initializer(word.zero());
-    done.make_internal();
+    let [free, claimed, done] = [0, 1, 2].map(|number| word.constant(number));
+    let state = module.add_global("xelower.patched", word, Space::GLOBAL);
+    state.set_initializer(free);
+    state.make_internal();
     let patcher = module.add_function("xelower.patch_addresses", module.context().void().function(&[]));
     patcher.set_convention(CallingConvention::SPIR_FUNC);
     patcher.make_internal();
 
     let builder = Builder::at_end(patcher.append_block("entry"));
-    builder.if_then(builder.is_zero(builder.load(word, *done).ordered(Ordering::Acquire)), || {
+    let write_slots = || {
         for slot in patches {
             let address = builder.byte_offset(*slot.holder, builder.int(64, slot.offset));
-            let alignment = 1 << (slot.holder.effective_alignment() | slot.offset).trailing_zeros();
-            if slot.holder.is_read_only() || alignment < module.size_of(slot.value.ty()) {
-                builder.store(slot.value, address).aligned(alignment);
-            } else {
-                // A faster work-item may have stored something else there already.
-                builder.cmpxchg(address, unpatched(slot.value), slot.value, [Ordering::Relaxed; 2]);
-            }
+            builder.store(slot.value, address).aligned(alignment_at(slot.holder.effective_alignment(), slot.offset));
         }
-        builder.fence(Ordering::SeqCst);
-        builder.store(word.constant(1), *done).ordered(Ordering::Relaxed);
+        builder.store(done, *state).ordered(Ordering::Release);
+    };
+    // Lanes run in lockstep, so the one that writes has to do so inside the loop in which the others wait.
+    builder.repeat_until(&[], |_| {
+        let seen = builder.load(word, *state).ordered(Ordering::Acquire);
+        builder.if_then(builder.is_zero(seen), || {
+            let claim = builder.cmpxchg(*state, free, claimed, [Ordering::Relaxed; 2]);
+            builder.if_then(builder.extract(claim, 1), write_slots);
+        });
+        (Vec::new(), builder.compare(IntPredicate::Eq, seen, done))
     });
     builder.ret(None);
     expand_constants(patcher, Value::is_constant_expression);
     patcher
-}
-
-fn unpatched(value: Value<'_>) -> Value<'_> {
-    match value.ty().space() {
-        Some(_) => value.ty().context().int(64).constant(UNPATCHED).constant_int_to_pointer(value.ty()),
-        None => value.ty().constant(UNPATCHED),
-    }
 }
 
 /// Takes the slots of one variable out of its initialiser.
@@ -140,7 +134,7 @@ fn clear_slots(slots: &[AddressSlot<'_>]) {
     let values: Set<_> = slots.iter().map(|slot| slot.value).collect();
     let initializer = holder.initializer().expect("an initialiser");
     holder.set_initializer(initializer.rewrite_constant(&mut Map::default(), |old, operands| match operands {
-        _ if values.contains(&old) => unpatched(old),
+        _ if values.contains(&old) => old.ty().zero(),
         [_, ..] if !old.is_constant_expression() => old.constant_with_operands(operands, old.ty()),
         _ => old,
     }));

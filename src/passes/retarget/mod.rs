@@ -5,11 +5,13 @@
 //! it went in.
 
 pub mod address_patches;
+pub mod constructors;
 pub mod convergence;
 pub mod cut_stops;
 pub mod detect;
 pub mod exported_stops;
 pub mod flat_pointers;
+pub mod guards;
 pub mod library;
 pub mod local_initializers;
 pub mod messages;
@@ -17,5 +19,7 @@ pub mod propagate_stops;
 pub mod recursion;
 pub mod rejoin;
 pub mod relative_tables;
+pub mod rtti;
 pub mod shared_noalias;
+pub mod tasks;
 pub mod unwinding;

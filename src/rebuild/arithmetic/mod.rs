@@ -6,6 +6,7 @@ use crate::{
 };
 
 pub mod bits;
+pub mod complex;
 pub mod division;
 pub mod float;
 pub mod integer;

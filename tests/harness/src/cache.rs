@@ -12,7 +12,7 @@ pub fn cache_dir() -> PathBuf {
 }
 
 /// The absolute path of something that `scripts/setup` puts in the cache.
-pub(crate) fn installed(name: &str) -> Result<PathBuf> {
+pub fn installed(name: &str) -> Result<PathBuf> {
     let path = cache_dir().join(name);
     path.canonicalize().with_context(|| format!("{} is missing: run scripts/setup", path.display()))
 }

@@ -29,6 +29,7 @@ pub mod barriers;
 pub mod checks;
 pub mod corpus;
 pub mod differential;
+pub mod front_ends;
 pub mod generators;
 pub mod oracle;
 pub mod overloads;
@@ -52,7 +53,7 @@ mod tool;
 
 pub use agreement::Programs;
 pub use anyhow::{Context, Result};
-pub use cache::cache_dir;
+pub use cache::{cache_dir, installed};
 pub use compile::{clang, llc, opt, rustc, spirv_dis, spirv_val, stock_spirv, todays_spirv_val};
 pub use fastrand::Rng;
 pub use igc::{GpuBuild, GpuKernel};

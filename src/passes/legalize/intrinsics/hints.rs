@@ -18,6 +18,7 @@ const WITHOUT_EFFECT: &[&str] = &[
     "codeview.annotation",
     "pseudoprobe",
     "pcmarker",
+    "returnaddress",
     "x86.sse2.pause",
     "aarch64.hint",
     "arm.hint",

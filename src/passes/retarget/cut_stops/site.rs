@@ -1,9 +1,10 @@
 //! Finds the source line of a stop, for the status buffer and the report.
 
+use super::{plan::Cut, text};
 use crate::{
-    analysis::places::places_of,
+    analysis::{literals::possible_values, places::places_of},
     dialect::{self, Position, c, rust},
-    ir::{Builder, Map, Opcode, Set, Value},
+    ir::{Builder, Map, Value},
     report::PanicSite,
     target::mangling::demangle,
 };
@@ -15,11 +16,13 @@ pub struct Sites<'ir> {
 }
 
 impl<'ir> Sites<'ir> {
-    /// Adds `call` to `sites`, and gives its index there and its line, which is 0 if unknown.
-    pub fn record(&mut self, builder: &Builder<'ir>, call: Value<'ir>, sites: &mut Vec<PanicSite>) -> [Value<'ir>; 2] {
-        let cause = demangle(&call.called_value().name());
+    /// Adds the stop to `sites`, and gives its index there and its line, which is 0 if unknown.
+    pub fn record(&mut self, builder: &Builder<'ir>, cut: Cut<'ir>, sites: &mut Vec<PanicSite>) -> [Value<'ir>; 2] {
+        let call = cut.end;
+        let cause = call.called_value().inline_asm_text().unwrap_or_else(|| demangle(&call.called_value().name()));
         // A place in the source is passed last.
-        let last = call.arguments().pop().filter(|argument| argument.ty().is_pointer());
+        let is_at_hand = |argument: &Value<'ir>| cut.start == call || !argument.is_instruction();
+        let last = call.arguments().pop().filter(|argument| argument.ty().is_pointer()).filter(is_at_hand);
         let positions = last.and_then(|it| self.locations.entry(it).or_insert_with(|| possible_locations(it)).clone());
         let (file, line, line_value) = match (positions.as_deref(), last) {
             (Some([(file, line), others @ ..]), Some(location)) if others.iter().any(|other| other.1 != *line) => {
@@ -29,31 +32,19 @@ impl<'ir> Sites<'ir> {
             }
             (Some([(file, line), ..]), _) => (Some(file.clone()), Some(*line), None),
             _ => {
-                let (file, line) = c::assertion_position(call).or_else(|| debug_position(call)).unzip();
+                let (file, line) =
+                    c::Assertion::at(call).map(|it| it.position).or_else(|| debug_position(call)).unzip();
                 (file, line, None)
             }
         };
         let function = places_of(*call.function()).remove(0).symbol;
-        sites.push(PanicSite { function, file, line, cause });
+        sites.push(PanicSite { function, file, line, cause, message: text::of(cut) });
         [builder.int(32, sites.len() as u64 - 1), line_value.unwrap_or(builder.int(32, line.unwrap_or(0)))]
     }
 }
 
 fn possible_locations(pointer: Value<'_>) -> Option<Vec<Position>> {
-    let (mut positions, mut seen, mut pending) = (Vec::new(), Set::default(), vec![pointer]);
-    while let Some(value) = pending.pop() {
-        match value.opcode() {
-            _ if !seen.insert(value) => {}
-            Some(Opcode::Phi) => pending.extend(value.operands()),
-            Some(Opcode::Select) => pending.extend(value.operands().skip(1)),
-            None if value.is_argument() && !value.function().is_address_taken() => {
-                let index = value.function().parameters().iter().position(|&parameter| parameter == value)?;
-                pending.extend(value.function().calls().iter().map(|call| call.operand(index)));
-            }
-            _ => positions.push(rust::read_location(value)?),
-        }
-    }
-    Some(positions)
+    possible_values(pointer)?.into_iter().map(rust::read_location).collect()
 }
 
 fn debug_position(call: Value<'_>) -> Option<Position> {

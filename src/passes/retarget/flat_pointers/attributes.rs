@@ -49,7 +49,7 @@ fn clean_function(function: Function<'_>) {
         if instruction.is(Opcode::Load) {
             DENYING_NULL.iter().for_each(|kind| instruction.drop_metadata(kind));
         } else if is_hint(instruction) {
-            instruction.erase();
+            Value::erase_all(&[instruction]);
         } else if instruction.is_call_site() {
             // Later passes hand stack slots to calls that had none.
             instruction.drop_tail_marker();
@@ -81,6 +81,7 @@ fn clean_signature(holder: Value<'_>) {
 fn is_hint(instruction: Value<'_>) -> bool {
     match instruction.called_intrinsic().as_deref() {
         Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.assume") => true,
+        Some("llvm.invariant.start" | "llvm.invariant.end") => true,
         // A barrier for the optimiser.
         None if instruction.is(Opcode::Call) && instruction.ty().is_void() => {
             instruction.called_value().inline_asm_text().is_some_and(|text| text.is_empty())

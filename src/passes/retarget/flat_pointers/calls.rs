@@ -1,8 +1,7 @@
-//! The calls whose pointers cannot simply become generic: `byval` arguments, builtins, intrinsics and `printf`.
+//! The calls whose pointers cannot simply become generic: `byval` arguments, builtins and intrinsics.
 
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Slot, Space, Type, Value},
-    session::Session,
+    ir::{Builder, Function, Opcode, Slot, Space, Type, Value},
     target::mangling,
 };
 
@@ -11,51 +10,12 @@ pub fn required_space(function: Function<'_>, index: usize) -> Option<Space> {
     if function.has_attribute(Slot::Parameter(index), "byval") {
         return Some(Space::PRIVATE);
     }
-    if is_printf(function) {
-        return (index == 0).then_some(Space::CONSTANT);
-    }
     let name = function.name();
     // Atomics are expanded for whatever space inference finds.
     if !function.is_declaration() || mangling::base_name(&name).to_lowercase().contains("atom") {
         return None;
     }
     mangling::parameters(&name)?.get(index)?.pointer.filter(|&space| matches!(space, Space::GLOBAL | Space::LOCAL))
-}
-
-fn is_printf(function: Function<'_>) -> bool {
-    function.is_declaration() && function.signature().is_variadic() && function.name() == "printf"
-}
-
-/// OpenCL's `printf` takes its format, and what `%s` prints, from constant memory. Gives each such literal a copy there.
-pub fn copy_printed_strings(module: Module<'_>, session: &mut Session<'_>) {
-    let calls = module.function("printf").filter(|&function| is_printf(function)).map(Function::calls);
-    let mut copies = Map::default();
-    for call in calls.into_iter().flatten() {
-        let is_flat = |(_, argument): &(usize, Value<'_>)| argument.ty().space() == Some(Space::PRIVATE);
-        for (index, argument) in call.arguments().into_iter().enumerate().filter(is_flat) {
-            let literal = argument.without_pointer_casts().as_global().filter(|global| global.is_read_only());
-            let Some(text) = literal.and_then(|literal| literal.initializer()) else {
-                if index == 0 {
-                    session.error(call, "the format of `printf` is not a string literal", "pass a literal");
-                }
-                continue;
-            };
-            let copy = *copies.entry(text).or_insert_with(|| {
-                // A literal's bytes may be wrapped in a struct.
-                let text = if text.ty().parts().len() == 1 && text.ty().member(0).is_aggregate() {
-                    text.constant_member(0).unwrap_or(text)
-                } else {
-                    text
-                };
-                let copy = module.add_global("printed", text.ty(), Space::CONSTANT);
-                copy.set_initializer(text);
-                copy.set_read_only(true);
-                copy.make_internal();
-                *copy
-            });
-            call.set_operand(index, copy);
-        }
-    }
 }
 
 /// Makes a call agree with its callee, once both its arguments and the callee have their new types.

@@ -14,6 +14,7 @@
 mod attributes;
 mod calls;
 mod layout;
+mod printed;
 mod retype;
 mod variables;
 
@@ -36,9 +37,10 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     if machine != Machine::Device {
         module.set_triple(DEVICE_TRIPLE);
     }
+    printed::move_to_constant_memory(module, session);
     if flat {
         attributes::drop_host_details(module);
-        retype::retype(module, machine, session);
+        retype::retype(module, machine);
     }
 }
 

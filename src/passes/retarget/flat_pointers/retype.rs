@@ -5,11 +5,9 @@ use crate::{
     dialect::machine::Machine,
     ir::{Builder, Function, Global, Linkage, Map, Module, Opcode, Set, Slot, Space, Type, TypeKind, Value},
     rebuild::signature::same_positions,
-    session::Session,
 };
 
-pub fn retype(module: Module<'_>, machine: Machine, session: &mut Session<'_>) {
-    calls::copy_printed_strings(module, session);
+pub fn retype(module: Module<'_>, machine: Machine) {
     let (types, constants, values, constant_pointers) = Default::default();
     let mut retyper = Retyper { module, machine, types, constants, values, constant_pointers };
 

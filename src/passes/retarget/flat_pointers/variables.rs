@@ -1,9 +1,9 @@
 //! Chooses the memory for each variable of a flat module.
 
-use crate::ir::{Global, Linkage, Opcode, Set, Space, Use, Value};
-
-/// The section that asks for local memory, in a language that has no address spaces.
-const LOCAL_SECTION: &str = ".local";
+use crate::{
+    dialect::machine::LOCAL_SECTION,
+    ir::{Global, Linkage, Opcode, Set, Space, Use, Value},
+};
 
 /// The space for a variable that is in space 0. For constant memory, which has no generic addresses, it adds the
 /// variable and each pointer into it to `constant_pointers`.

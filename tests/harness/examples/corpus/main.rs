@@ -1,6 +1,7 @@
 //! Applies each check to the whole of its corpus and prints counts. Run it by `scripts/corpus`.
 
 mod calibration;
+mod front_ends;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,9 @@ fn main() -> ExitCode {
         ("darktable", darktable),
         ("calibration", calibration::on_intels_route),
         ("decoding", calibration::decoding),
+        ("sycl", front_ends::sycl),
+        ("zig", front_ends::zig),
+        ("julia", front_ends::julia),
     ])
 }
 

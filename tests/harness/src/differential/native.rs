@@ -40,7 +40,7 @@ impl Native {
             .arg(&self.object)
             .arg(kernel)
             .args(panics)
-            .args(["-rdynamic", "-lm", "-o"])
+            .args(["-rdynamic", "-lstdc++", "-lm", "-o"])
             .arg(&program)
             .run()?;
 
