@@ -1,18 +1,7 @@
 //! Gives each fault's reproducer to the bare tool and expects the fault, so that a mended tool shows which workaround
 //! can go. Through xelower the fault must be gone. The manual's page is checked against the table too.
 //!
-//! A reproducer has a kernel `k`, and a line `; SYMPTOM: ` with one of:
-//!
-//! | Symptom | Meaning |
-//! |---|---|
-//! | `invalid` | `llc` fails, or `spirv-val` refuses what it wrote |
-//! | `writes TEXT`, `lacks TEXT` | of the disassembled SPIR-V |
-//! | `no-build` | `ocloc` fails, or leaves a call unresolved |
-//! | `needs N NAME` | the GPU's code has fewer than N instructions of that name, and cannot be right without them |
-//! | `wrong A B -> C D` | `k(out)` starts from the words before the arrow, and should leave those after it |
-//!
-//! One work-item runs, unless a line `; WORK-ITEMS: ` gives their number. They form one group, unless a line
-//! `; GROUP-SIZE: ` says otherwise. `; DEVICE: ` names another device than pvc, and `; OPTIONS: ` gives build options.
+//! That page, `docs/workarounds.md`, explains the first lines of a reproducer.
 
 use std::{fs, path::Path};
 

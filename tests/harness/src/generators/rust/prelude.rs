@@ -17,6 +17,8 @@ fn atomic(word: &Word) -> &AtomicU32 { unsafe { &*word.as_ptr().cast() } }
 fn same(p: Option<&Word>, q: Option<&Word>) -> bool {
     match (p, q) { (Some(p), Some(q)) => core::ptr::eq(p, q), (None, None) => true, _ => false }
 }
+fn get<T, A>(all: *const A, at: usize) -> T { unsafe { all.cast::<T>().wrapping_byte_add(at).read_unaligned() } }
+fn put<T, A>(all: *mut A, at: usize, value: T) { unsafe { all.cast::<T>().wrapping_byte_add(at).write_unaligned(value) } }
 #[inline(never)]
 fn or_else(p: Option<&Word>, other: u32) -> u32 { match p { Some(word) => word.get(), None => other } }
 #[inline(never)]

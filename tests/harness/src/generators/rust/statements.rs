@@ -31,7 +31,7 @@ impl Writer<'_> {
 
     fn simple(&mut self) -> String {
         let (name, ty) = self.variable();
-        match self.rng.u8(..23) {
+        match self.rng.u8(..25) {
             0 => format!("bytes[{}] = {};", self.index(self.bytes), self.expression("u8", 1)),
             1 => format!("longs[{}] ^= {};", self.index(3), self.expression("u64", 1)),
             2 | 3 => format!("p = {};", self.optional()),
@@ -62,6 +62,7 @@ impl Writer<'_> {
                 _ => format!("{name} ^= bytes.iter().position(|&byte| byte < a).unwrap_or(20) as {ty};"),
             },
             16..=18 => format!("{name} ^= {} as {ty};", self.through_an_array()),
+            19 | 20 => format!("{name} ^= {} as {ty};", self.overlapping_words()),
             _ => format!("{name} = {};", self.expression(ty, 2)),
         }
     }
@@ -87,6 +88,23 @@ impl Writer<'_> {
             _ => "all[at]".to_owned(),
         };
         format!("({{ let s = {seed}; let mut all = [{}]; {write}; let at = {from}; {read} }})", entries.join(", "))
+    }
+
+    /// A number from words at any byte of the input, or of a private array that some of them overwrite.
+    fn overlapping_words(&mut self) -> String {
+        let (ty, is_input) = (self.one_of(&["u16", "u32", "u32", "u64"]), self.is_kernel && self.rng.bool());
+        let mut text = match is_input {
+            true => format!("let all = input.cast::<[u8; 64]>().wrapping_add({});", self.one_of(&["id", "1"])),
+            false => "let mut all = [g, !g, g >> 3]; let all = &raw mut all;".to_owned(),
+        };
+        for _ in 0..if is_input { 0 } else { self.rng.usize(1..4) } {
+            let (written, at) = (self.one_of(&["u8", "u16", "u32"]), self.rng.usize(..12));
+            let (condition, value) = (self.condition(0), self.variable().0);
+            text += &format!("if {condition} {{ put(all, {at}, {value} as {written}) }}");
+        }
+        let words =
+            (0..self.rng.u8(2..5)).map(|turn| format!("get::<{ty}, _>(all, {}) >> {turn}", self.rng.usize(..12)));
+        format!("({{ {text} {} }})", Vec::from_iter(words).join(" ^ "))
     }
 
     /// A number that is reached through pointers between short-lived stack slots.
