@@ -54,7 +54,7 @@ pub use crate::{
     driver::{Compiled, Format, Input},
     ir::with_raw_module,
     options::Options,
-    report::{Argument, ArgumentKind, AtomicExplanation, DeviceReport, Field, Kernel, PanicSite, Report},
+    report::{Argument, ArgumentKind, AtomicExplanation, DeviceReport, Field, Kernel, PanicSite, Report, Variable},
     target::{device::Device, features::SpirvVersion, genisa, igc::IgcVersion},
 };
 

@@ -36,7 +36,7 @@ fn workshop() -> Result<Scratch> {
     scratch.write("b.bc", clang("void helper(global int *n) { *n = 1; }", &[])?);
     let rust_page = fs::read_to_string(Path::new(ROOT).join("docs/rust-kernels.md"))?;
     scratch.write("kernel.rs", blocks(&rust_page, "rust")[0]);
-    for folder in ["examples", "src", "tests"] {
+    for folder in ["examples", "include", "src", "tests"] {
         symlink(Path::new(ROOT).join(folder), scratch.path(folder))?;
     }
     symlink(env!("CARGO_BIN_EXE_xelower"), scratch.path("xelower"))?;

@@ -76,6 +76,7 @@ fn install_with_the_plugin() -> Result<()> {
     let prefix = Scratch::new();
     building(Path::new(CHECKOUT).join("scripts/install")).arg(prefix.dir()).env("PROFILE", "dev").run()?;
     Tool::new(prefix.path("bin/xelower-sim")).arg("--help").run()?;
+    assert!(prefix.path("include/xelower-cuda/hip/hip_runtime.h").exists());
     let opt = Tool::new("opt-22").arg("-load-pass-plugin").arg(prefix.path("lib/libxelower.so"));
     assert!(opt.args(["-passes=xelower", "-S"]).stdin(example()?).run()?.text().contains("GenISA"));
     assert_makes_a_gpu_binary(&prefix)

@@ -19,11 +19,15 @@ pub enum Party {
     ActiveLanes,
 }
 
+/// How the names start of a warp's operations that take a mask of its lanes first. `xe-retarget-warps` replaces them.
+pub const MASKED_PREFIX: &str = "xelower.warp.";
+
 /// By how the name starts. The first row that fits counts.
 const BUILTINS: &[(Party, &[&str])] = &[
     (
         Party::Partners,
         &[
+            MASKED_PREFIX,
             "sub_group_shuffle",
             "sub_group_rotate",
             "sub_group_clustered_rotate",
@@ -72,6 +76,9 @@ fn party_by_name(name: &str) -> Option<Party> {
 pub fn party_of(instruction: Value<'_>) -> Option<Party> {
     let symbol = instruction.callee().filter(|callee| callee.is_declaration())?.name();
     let (name, first) = (base_name(&symbol), instruction.operand(0));
+    if name.starts_with(MASKED_PREFIX) && first.as_signed() == Some(-1) {
+        return Some(Party::SubGroup);
+    }
     // SPIR-V's operations take their scope as an operand.
     let is_narrow = name.starts_with("__spirv_") && first.as_unsigned().map(Scope::from_spirv) == Some(Scope::SubGroup);
     party_by_name(name).map(|party| if is_narrow { party.max(Party::SubGroup) } else { party })

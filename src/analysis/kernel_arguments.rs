@@ -9,6 +9,8 @@ use crate::{
 
 /// Marks the parameter that is the buffer of `--panic-status`.
 pub const STATUS_ATTRIBUTE: &str = "xelower-panic-status";
+/// Marks the parameter that stands for the kernel's `extern __shared__` arrays.
+pub const DYNAMIC_SHARED_ATTRIBUTE: &str = "xelower-dynamic-shared";
 /// The size of a `cl_mem` or `cl_sampler`, which is also what one takes of a device's argument space.
 pub const HANDLE_BYTES: u64 = 8;
 
@@ -111,8 +113,8 @@ impl<'ir> KernelArgument<'ir> {
         Some(HostLayout::recorded(kernel, self.index).unwrap_or_else(|| HostLayout::of(kernel.module(), ty, align)))
     }
 
-    pub fn is_panic_status(&self) -> bool {
-        self.parameter.function().has_attribute(Slot::Parameter(self.index), STATUS_ATTRIBUTE)
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.parameter.function().has_attribute(Slot::Parameter(self.index), name)
     }
 }
 

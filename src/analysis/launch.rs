@@ -1,6 +1,6 @@
 //! What a kernel demands of a launch: the sizes of its groups, and private memory.
 
-use crate::ir::{Function, Map, Module, Value};
+use crate::ir::{Function, Map, Module, Slot, Value};
 
 pub fn work_group_size(kernel: Function<'_>) -> Option<[u64; 3]> {
     let sizes = numbers(kernel, "reqd_work_group_size")?;
@@ -9,6 +9,17 @@ pub fn work_group_size(kernel: Function<'_>) -> Option<[u64; 3]> {
 
 pub fn sub_group_size(kernel: Function<'_>) -> Option<u64> {
     numbers(kernel, "intel_reqd_sub_group_size")?.first().copied()
+}
+
+/// The most work-items that a group may have by the kernel's launch bounds.
+pub fn max_work_group_size(kernel: Function<'_>) -> Option<u64> {
+    let by_axis = listed_in(kernel, "nvvm.maxntid").map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul));
+    by_axis.or_else(|| listed_in(kernel, "amdgpu-flat-work-group-size")?.pop())
+}
+
+/// The numbers in an attribute such as `"nvvm.reqntid"="16,16"`.
+pub fn listed_in(kernel: Function<'_>, attribute: &str) -> Option<Vec<u64>> {
+    kernel.string_attribute(Slot::Function, attribute)?.split(',').map(|number| number.trim().parse().ok()).collect()
 }
 
 fn numbers(kernel: Function<'_>, kind: &str) -> Option<Vec<u64>> {

@@ -1,6 +1,11 @@
 //! Which local variables each kernel reaches, and how much memory they take.
 
-use crate::ir::{Function, Global, Map, Module, Set, Space, Value};
+use crate::ir::{Function, Global, Map, Module, Set, Space, TypeKind, Value};
+
+/// Whether this is an array whose size each launch chooses: `extern __shared__`. MLIR defines it, with no elements.
+pub fn is_dynamic(variable: Global<'_>) -> bool {
+    variable.space() == Space::LOCAL && variable.value_type().kind() == TypeKind::Array(0)
+}
 
 /// The part of a module's reference graph that leads to local variables. A kernel is walked only within that part.
 pub struct LocalMemory<'ir> {

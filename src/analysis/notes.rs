@@ -11,13 +11,16 @@ pub enum Note {
     UnprotectedBarriers,
     /// No optimiser has run on the functions that lead to them.
     UnoptimisedBarriers,
+    /// Its kernels follow CUDA's rules: a warp has 32 lanes, and no barrier waits for a work-item that has returned.
+    Warps,
 }
 
 impl Note {
-    const ALL: [Self; 3] = [Self::HostCode, Self::UnprotectedBarriers, Self::UnoptimisedBarriers];
+    const ALL: [Self; 4] = [Self::Warps, Self::HostCode, Self::UnprotectedBarriers, Self::UnoptimisedBarriers];
 
     fn name(self) -> &'static str {
         match self {
+            Self::Warps => "xelower.warps",
             Self::HostCode => "xelower.host_code",
             Self::UnprotectedBarriers => "xelower.unprotected_barriers",
             Self::UnoptimisedBarriers => "xelower.unoptimised_barriers",

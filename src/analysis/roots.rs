@@ -1,7 +1,7 @@
-//! Which symbols a module is lowered for: its kernels and exports.
+//! Which symbols a module is lowered for: its kernels, its exports, and the variables that the host can reach.
 
 use crate::{
-    ir::{Linkage, Module, Value},
+    ir::{Linkage, Module, Space, Value},
     options::{Options, matches_any},
 };
 
@@ -11,6 +11,16 @@ pub fn is_kernel(symbol: Value<'_>, options: &Options) -> bool {
     target.as_function().is_some_and(|function| {
         !function.is_declaration()
             && (function.convention().marks_kernel() || matches_any(&options.kernels, &symbol.name()))
+    })
+}
+
+/// Whether the host may read and write this symbol between launches, as it may CUDA's `__device__` variables.
+pub fn is_host_variable(symbol: Value<'_>) -> bool {
+    symbol.as_global().is_some_and(|it| {
+        it.is_externally_initialized()
+            && !it.is_declaration()
+            && it.linkage() != Linkage::Internal
+            && it.space() != Space::LOCAL
     })
 }
 
@@ -25,7 +35,12 @@ pub fn roots<'ir>(module: Module<'ir>, options: &Options) -> Vec<Value<'ir>> {
         Linkage::Appending => matches!(symbol.name().as_str(), "llvm.global_ctors" | "llvm.global_dtors"),
         // A glob keeps what is visible. Only its exact name brings out an internal symbol.
         Linkage::Internal => is_kernel(symbol, options) || options.exports.contains(&symbol.name()),
-        _ => is_library || is_kernel(symbol, options) || matches_any(&options.exports, &symbol.name()),
+        _ => {
+            is_library
+                || is_host_variable(symbol)
+                || is_kernel(symbol, options)
+                || matches_any(&options.exports, &symbol.name())
+        }
     });
     definitions
 }

@@ -8,6 +8,7 @@ use crate::{
 
 pub mod c;
 pub mod cpp;
+pub mod gpu;
 pub mod julia;
 pub mod machine;
 pub mod rust;

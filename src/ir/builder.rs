@@ -1,6 +1,6 @@
 //! Building instructions. Operations on constants fold to constants, as with LLVM's `IRBuilder`.
 
-use std::ffi::c_char;
+use std::{cell::Cell, ffi::c_char, ptr::null_mut};
 
 use inkwell::llvm_sys::{core::*, debuginfo::LLVMInstructionGetDebugLoc, prelude::*};
 
@@ -12,8 +12,8 @@ pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 pub struct Builder<'ir> {
     raw: LLVMBuilderRef,
     module: Module<'ir>,
-    /// The instruction that new ones go before; `None` at the end of a block.
-    point: std::cell::Cell<Option<Value<'ir>>>,
+    /// The instruction that new ones go before; null at the end of a block. A handle here would make `'ir` invariant.
+    point: Cell<LLVMValueRef>,
 }
 
 /// Defines the methods that build one binary operator each.
@@ -29,8 +29,11 @@ impl<'ir> Builder<'ir> {
     /// Builds at the end of `block`.
     pub fn at_end(block: Block<'ir>) -> Self {
         let module = block.function().module();
-        let builder =
-            Self { raw: ffi!(LLVMCreateBuilderInContext(module.context().raw())), module, point: None.into() };
+        let builder = Self {
+            raw: ffi!(LLVMCreateBuilderInContext(module.context().raw())),
+            module,
+            point: Cell::new(null_mut()),
+        };
         builder.move_to_end(block);
         ffi!(LLVMSetCurrentDebugLocation2(builder.raw, xe_artificial_location(block.raw())));
         builder
@@ -67,13 +70,13 @@ impl<'ir> Builder<'ir> {
         let location = ffi!(LLVMGetCurrentDebugLocation2(self.raw));
         ffi!(LLVMPositionBuilderBefore(self.raw, instruction.raw()));
         ffi!(LLVMSetCurrentDebugLocation2(self.raw, location));
-        self.point.set(Some(instruction));
+        self.point.set(instruction.raw());
     }
 
     /// Moves within the function, and keeps the debug location.
     pub fn move_to_end(&self, block: Block<'ir>) {
         ffi!(LLVMPositionBuilderAtEnd(self.raw, block.raw()));
-        self.point.set(None);
+        self.point.set(null_mut());
     }
 
     /// Gives new instructions the debug location of `instruction`, if it has one.
@@ -88,7 +91,7 @@ impl<'ir> Builder<'ir> {
     }
 
     pub(super) fn point(&self) -> Option<Value<'ir>> {
-        self.point.get()
+        Value::maybe(self.point.get())
     }
 
     pub fn module(&self) -> Module<'ir> {

@@ -168,6 +168,11 @@ impl<'ir> Global<'ir> {
         ffi!(LLVMSetGlobalConstant(self.raw(), read_only.into()));
     }
 
+    /// Whether something outside the module may write it before any code runs.
+    pub fn is_externally_initialized(self) -> bool {
+        ffi!(LLVMIsExternallyInitialized(self.raw())) != 0
+    }
+
     pub fn is_thread_local(self) -> bool {
         ffi!(LLVMIsThreadLocal(self.raw())) != 0
     }

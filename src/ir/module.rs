@@ -93,6 +93,10 @@ impl<'ir> Module<'ir> {
         Value::maybe(ffi!(LLVMGetNamedFunction(self.0, c_string(name).as_ptr())))?.as_function()
     }
 
+    pub fn global(self, name: &str) -> Option<Global<'ir>> {
+        Value::maybe(ffi!(LLVMGetNamedGlobal(self.0, c_string(name).as_ptr())))?.as_global()
+    }
+
     /// A new external function with no body. LLVM adds a suffix to a name in use.
     pub fn add_function(self, name: &str, signature: Type<'ir>) -> Function<'ir> {
         assert_eq!(signature.kind(), TypeKind::Function);

@@ -53,6 +53,10 @@ impl<'ir> Context<'ir> {
         Type::new(ffi!(LLVMHalfTypeInContext(self.0)))
     }
 
+    pub fn bfloat(self) -> Type<'ir> {
+        Type::new(ffi!(LLVMBFloatTypeInContext(self.0)))
+    }
+
     pub fn float(self) -> Type<'ir> {
         Type::new(ffi!(LLVMFloatTypeInContext(self.0)))
     }

@@ -178,6 +178,10 @@ impl<'ir> Value<'ir> {
         self.is_inline_asm().then(|| take_message(ffi!(xe_inline_asm_text(self.0))))
     }
 
+    pub fn inline_asm_constraints(self) -> Option<String> {
+        self.is_inline_asm().then(|| take_message(ffi!(xe_inline_asm_constraints(self.0))))
+    }
+
     /// The operands of a metadata node, with `None` for a null one. Other values have none.
     pub fn metadata_operands(self) -> Vec<Option<Self>> {
         if ffi!(LLVMIsAMDNode(self.0)).is_null() {

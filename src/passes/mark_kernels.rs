@@ -1,15 +1,23 @@
 //! Gives every kernel the kernel convention, and a definition of its own that other modules can see.
 
 use crate::{
-    analysis::{kernel_arguments, roots},
+    analysis::{kernel_arguments, launch, notes::Note, roots},
     diagnostic::Diagnostic,
-    dialect,
-    ir::{CallingConvention, Module, Opcode, Set},
+    dialect::{
+        self,
+        gpu::{self, nvvm},
+    },
+    ir::{CallingConvention, Module, Opcode, Set, Slot},
     options::matches_any,
     session::Session,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    adopt_annotations(module);
+    // What tells is gone after the next stage.
+    if gpu::has_warps(module) {
+        Note::Warps.add_to(module);
+    }
     // Optimisers merge identical functions, so a kernel or an export may be an alias. SPIR-V has none.
     let roots: Set<_> = roots::roots(module, session.options).into_iter().collect();
     for alias in module.aliases() {
@@ -45,4 +53,24 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
             session.report(Diagnostic::error(format!("no function matches the kernel glob `{glob}`")).help(help));
         }
     }
+}
+
+/// Does what LLVM 22 does as it reads NVVM's older way to mark kernels and their launch bounds.
+fn adopt_annotations(module: Module<'_>) {
+    for (function, key, value) in nvvm::annotations(module) {
+        if key == "kernel" && value == 1 && kernel_arguments::unlaunchable(function).is_none() {
+            function.set_convention(CallingConvention::SPIR_KERNEL);
+        } else if let Some((bound @ ("maxntid" | "reqntid"), axis)) = key.split_at_checked(7) {
+            let attribute = format!("nvvm.{bound}");
+            let mut sizes = launch::listed_in(function, &attribute).unwrap_or_default();
+            sizes.resize(3, 1);
+            sizes["xyz".find(axis).unwrap_or(0)] = value;
+            function.set_string_attribute(
+                Slot::Function,
+                &attribute,
+                &format!("{},{},{}", sizes[0], sizes[1], sizes[2]),
+            );
+        }
+    }
+    module.erase_named_metadata("nvvm.annotations");
 }

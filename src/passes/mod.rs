@@ -19,4 +19,6 @@ pub mod prune;
 pub mod resolve_atomics;
 pub mod resolve_images;
 pub mod retarget;
+pub mod share_volatiles;
+pub mod translate;
 pub mod workarounds;

@@ -25,12 +25,14 @@ pub(crate) mod chain;
 pub(crate) mod constants;
 pub(crate) mod decorations;
 pub(crate) mod image;
+pub(crate) mod inline;
 pub(crate) mod instruction;
 pub(crate) mod memory;
 pub(crate) mod opaque;
 pub(crate) mod prologue;
 pub(crate) mod signature;
 pub(crate) mod slots;
+pub(crate) mod term;
 pub(crate) mod variables;
 pub(crate) mod walk;
 

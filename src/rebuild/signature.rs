@@ -1,7 +1,7 @@
 //! Changing how functions are called.
 
 use crate::{
-    ir::{Builder, CallingConvention, Function, Module, Value},
+    ir::{Builder, CallingConvention, Function, Module, Slot, Space, Value},
     target::mangling::COPY_SEPARATOR,
 };
 
@@ -25,6 +25,30 @@ pub fn call_in_place_of<'ir>(
         call.copy_flags_and_metadata(old);
     }
     call
+}
+
+/// The successor of `old`, with one more pointer parameter.
+pub fn with_pointer_parameter<'ir>(old: Function<'ir>, space: Space, name: &str) -> Function<'ir> {
+    let (signature, count) = (old.signature(), old.parameters().len());
+    let types = [signature.parameters(), vec![signature.context().pointer(space)]].concat();
+    let origins = [same_positions(count), vec![None]].concat();
+    let new = old.successor(signature.result().function_with(&types, signature.is_variadic()), &origins);
+    old.parameters().into_iter().zip(new.parameters()).for_each(|(old, new)| old.replace_uses_with(new));
+    new.parameter(count).named(name);
+    new
+}
+
+/// Replaces a kernel that nothing calls with one that has a last pointer parameter, which `mark` is put on.
+pub fn add_kernel_parameter<'ir>(old: Function<'ir>, space: Space, name: &str, mark: &str) -> Function<'ir> {
+    let new = with_pointer_parameter(old, space, name);
+    new.set_string_attribute(Slot::Parameter(old.parameters().len()), mark, "");
+    // These lists have an entry for each parameter.
+    for list in ["addr_space", "access_qual", "type", "base_type", "type_qual", "name"] {
+        new.drop_symbol_metadata(&format!("kernel_arg_{list}"));
+    }
+    old.replace_uses_with(*new);
+    old.erase_symbol();
+    new
 }
 
 /// Splits each kernel that is also called, or whose address is taken, into an internal function with its body

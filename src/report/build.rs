@@ -1,7 +1,7 @@
 //! What the driver's build of a module needs, and what can keep its kernels from being launched.
 
 use crate::{
-    analysis::roots::roots,
+    analysis::roots::{is_host_variable, roots},
     ir::{Module, Space, TypeKind, Value},
     options::Options,
     target::mangling::demangle,
@@ -11,7 +11,7 @@ use crate::{
 /// device can run, of which there are thousands, and the driver refuses a kernel whose buffer does not fit.
 const SAFE_PRIVATE_BYTES: u64 = 256 << 10;
 
-/// The symbols that `--export` keeps besides the kernels.
+/// The symbols that `--export` keeps besides the kernels, and the variables that the host can reach.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Exports {
     pub functions: Vec<String>,
@@ -20,7 +20,8 @@ pub struct Exports {
 
 impl Exports {
     pub fn of(module: Module<'_>, options: &Options) -> Self {
-        let roots = if options.exports.is_empty() { Vec::new() } else { roots(module, options) };
+        let mut roots = roots(module, options);
+        roots.retain(|&root| !options.exports.is_empty() || is_host_variable(root));
         let functions = roots.iter().filter_map(|root| root.as_function()).filter(|it| !it.is_kernel());
         // Local memory exists only during a launch.
         let variables = roots.iter().filter_map(|root| root.as_global()).filter(|it| it.space() != Space::LOCAL);

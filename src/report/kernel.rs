@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::{
     analysis::{
         host_layout::{Field, HostLayout},
-        kernel_arguments::{self, HANDLE_BYTES, KernelArgument, Passing},
+        kernel_arguments::{self, DYNAMIC_SHARED_ATTRIBUTE, HANDLE_BYTES, KernelArgument, Passing, STATUS_ATTRIBUTE},
         launch,
         local_memory::LocalMemory,
     },
@@ -25,6 +25,9 @@ pub struct Kernel {
     /// The work-group size that it must be launched with, if it names one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub work_group_size: Option<[u64; 3]>,
+    /// The most work-items that a group may have, if it has launch bounds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_work_group_size: Option<u64>,
     /// The sub-group size that it is compiled for, if it names one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sub_group_size: Option<u64>,
@@ -59,6 +62,9 @@ pub struct Argument {
     /// Whether this is the buffer that [`Options::panic_status`](crate::Options::panic_status) adds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub panic_status: bool,
+    /// Whether this is the memory of the kernel's `extern __shared__` arrays, whose size CUDA gives with the launch.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dynamic_shared: bool,
 }
 
 /// What the host passes for an [`Argument`].
@@ -86,6 +92,7 @@ pub(crate) fn describe_kernels(module: Module<'_>) -> Vec<Kernel> {
         name: kernel.name(),
         local_bytes: local_memory.bytes(kernel),
         work_group_size: launch::work_group_size(kernel),
+        max_work_group_size: launch::max_work_group_size(kernel),
         sub_group_size: launch::sub_group_size(kernel),
         simd: None,
         private_bytes: None,
@@ -109,7 +116,8 @@ fn describe_argument(argument: KernelArgument<'_>) -> Argument {
         size: argument.size(),
         align,
         fields,
-        panic_status: argument.is_panic_status(),
+        panic_status: argument.has_attribute(STATUS_ATTRIBUTE),
+        dynamic_shared: argument.has_attribute(DYNAMIC_SHARED_ATTRIBUTE),
         name: argument.name,
     }
 }

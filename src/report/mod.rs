@@ -11,7 +11,9 @@ pub use kernel::{Argument, ArgumentKind, Kernel};
 pub use crate::analysis::host_layout::Field;
 use serde::Serialize;
 
-use crate::{diagnostic::Diagnostic, ir::Module, options::Options, target::builtins};
+use crate::{
+    analysis::roots::is_host_variable, diagnostic::Diagnostic, ir::Module, options::Options, target::builtins,
+};
 
 /// The result of lowering a module. It serialises as the JSON of `--report`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -19,6 +21,9 @@ use crate::{diagnostic::Diagnostic, ir::Module, options::Options, target::builti
 pub struct Report {
     /// The kernels, in module order.
     pub kernels: Vec<Kernel>,
+    /// The variables that the host may read and set by name, such as CUDA's `__device__` and `__constant__` ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
     /// The SPIR-V extensions that the module needs, sorted.
     pub extensions: Vec<String>,
     /// The options to build the SPIR-V with; empty if none are needed. A GPU binary has been built with them.
@@ -35,6 +40,18 @@ pub struct Report {
     /// The warnings. They are not in the JSON.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
+}
+
+/// A variable in the device's global memory, whose address the driver gives for its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its symbol.
+    pub name: String,
+    /// In bytes.
+    pub size: u64,
+    /// In bytes.
+    pub align: u64,
 }
 
 /// The report for one device of several.
@@ -98,12 +115,20 @@ impl Report {
         let exports = build::Exports::of(module, options);
         Self {
             kernels: kernel::describe_kernels(module),
+            variables: host_variables(module),
             extensions: extensions(module),
             build_options: build::build_options(module, &exports, options),
             exports,
             ..Self::default()
         }
     }
+}
+
+fn host_variables(module: Module<'_>) -> Vec<Variable> {
+    let variables = module.globals().into_iter().filter(|it| is_host_variable(**it) && it.value_type().is_sized());
+    variables
+        .map(|it| Variable { name: it.name(), size: module.size_of(it.value_type()), align: it.effective_alignment() })
+        .collect()
 }
 
 /// The SPIR-V extensions that the builtins of a module need, sorted.

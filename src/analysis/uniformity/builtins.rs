@@ -39,7 +39,8 @@ pub fn outcome<'ir>(call: Value<'ir>, callee: Function<'ir>, party: Party) -> Ou
     let symbol = callee.name();
     let name = base_name(&symbol);
     if let Some(takers) = party_of(call) {
-        let gives_one_value = ["_reduce_", "_all", "_any", "_broadcast"].iter().any(|part| name.contains(part));
+        let gives_one_value =
+            ["_reduce_", "_all", "_any", "_broadcast", ".ballot", ".reduce."].iter().any(|part| name.contains(part));
         return if gives_one_value && takers <= party { Outcome::Same } else { Outcome::Differs };
     }
     let starts_with = |name: &str, starts: &[&str]| starts.iter().any(|start| name.starts_with(start));

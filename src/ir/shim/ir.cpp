@@ -163,6 +163,10 @@ bool xe_is_must_tail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustT
 
 char *xe_inline_asm_text(LLVMValueRef assembly) { return message(unwrap<InlineAsm>(assembly)->getAsmString()); }
 
+char *xe_inline_asm_constraints(LLVMValueRef assembly) {
+  return message(unwrap<InlineAsm>(assembly)->getConstraintString());
+}
+
 char *xe_rmw_operation(LLVMValueRef rmw) {
   return message(AtomicRMWInst::getOperationName(unwrap<AtomicRMWInst>(rmw)->getOperation()));
 }

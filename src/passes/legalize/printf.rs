@@ -17,6 +17,10 @@ fn print_floats(call: Value<'_>) {
     for (index, argument) in call.arguments().into_iter().enumerate() {
         if argument.is(Opcode::FpExt) && argument.operand(0).ty().scalar().kind() == TypeKind::Float {
             call.set_operand(index, argument.operand(0));
+        } else if let Some(number) = argument.as_float() {
+            // An optimiser folds the widening of a constant. Any other `double` is left to be refused.
+            let is_float = number.is_nan() || f64::from(number as f32) == number;
+            is_float.then(|| call.set_operand(index, argument.ty().context().float().float_constant(number)));
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod boolean_vectors;
 pub mod bounded_loops;
 pub mod builtins;
 pub mod byte_indices;
+pub mod called_ballots;
 pub mod chosen_nulls;
 pub mod conversions;
 pub mod copy_alignment;

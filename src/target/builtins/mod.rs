@@ -170,7 +170,7 @@ fn rows_named(name: &str) -> &'static [&'static Row] {
 }
 
 /// The names that a list of patterns stands for.
-fn expand(patterns: &str) -> impl Iterator<Item = String> {
+pub fn expand(patterns: &str) -> impl Iterator<Item = String> {
     patterns.split_whitespace().flat_map(|pattern| {
         // Text outside braces has no comma, so it is a choice of one.
         pattern.split(['{', '}']).fold(vec![String::new()], |starts, choices| {

@@ -15,7 +15,7 @@ use crate::{Listing, Ocloc, Tool, clang, opt};
 pub const HASHCAT_MODULES: [&str; 3] = ["m00000_a0-pure", "m00100_a3-pure", "m01400_a1-pure"];
 
 /// What hashcat's host program would define.
-const HASHCAT_MACROS: &str = "KERNEL_STATIC VENDOR_ID=64 LOCAL_MEM_TYPE=1 CUDA_ARCH=0 VECT_SIZE=1 \
+pub(crate) const HASHCAT_MACROS: &str = "KERNEL_STATIC VENDOR_ID=64 LOCAL_MEM_TYPE=1 CUDA_ARCH=0 VECT_SIZE=1 \
     DEVICE_TYPE=4 DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 \
     ATTACK_KERN=0 ATTACK_MODE=0 XM2S(x)=#x M2S(x)=XM2S(x) INCLUDE_PATH=.";
 

@@ -28,6 +28,7 @@
 pub mod barriers;
 pub mod checks;
 pub mod corpus;
+pub mod cuda;
 pub mod differential;
 pub mod front_ends;
 pub mod generators;

@@ -50,6 +50,19 @@ impl Program {
         Ok(Self { kernels: kernels.collect::<Result<_, _>>()?, binary, shared_functions })
     }
 
+    /// Sets the first bytes of an exported variable for the launches to come, as a host does through its address.
+    ///
+    /// # Errors
+    /// The binary has no such symbol among its writable data, or the bytes do not fit there.
+    pub fn set_variable(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+        let place = self.binary.variables.get(name).filter(|(segment, _)| *segment == Segment::Variables);
+        let data = &mut self.binary.segments[Segment::Variables as usize];
+        let room = place.and_then(|&(_, offset)| data.get_mut(offset as usize..)?.get_mut(..bytes.len()));
+        room.ok_or_else(|| Failure::bad_launch(format!("there is no variable `{name}` to set")))?
+            .copy_from_slice(bytes);
+        Ok(())
+    }
+
     /// What IGC chose for each kernel.
     pub fn kernels(&self) -> impl Iterator<Item = &KernelInfo> {
         self.kernels.iter().map(|kernel| &kernel.info)

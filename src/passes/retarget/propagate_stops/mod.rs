@@ -9,7 +9,9 @@ mod missed_barriers;
 use crate::{
     analysis::{collectives::Waiting, kernel_arguments::STATUS_ATTRIBUTE},
     ir::{Block, Builder, Function, Linkage, Map, Module, Opcode, Ordering, Set, Slot, Space, Value},
-    rebuild::signature::{call_in_place_of, same_positions, wrap_called_kernels},
+    rebuild::signature::{
+        add_kernel_parameter, call_in_place_of, same_positions, with_pointer_parameter, wrap_called_kernels,
+    },
     session::Session,
     target::{
         mangling::COPY_SEPARATOR,
@@ -71,26 +73,8 @@ fn status_of(kernel: Function<'_>) -> Option<Value<'_>> {
     kernel.has_attribute(Slot::Parameter(last), STATUS_ATTRIBUTE).then(|| kernel.parameter(last))
 }
 
-/// The successor of `old`, with one more pointer parameter.
-fn with_pointer_parameter<'ir>(old: Function<'ir>, space: Space, name: &str) -> Function<'ir> {
-    let (signature, count) = (old.signature(), old.parameters().len());
-    let types = [signature.parameters(), vec![signature.context().pointer(space)]].concat();
-    let origins = [same_positions(count), vec![None]].concat();
-    let new = old.successor(signature.result().function_with(&types, signature.is_variadic()), &origins);
-    old.parameters().into_iter().zip(new.parameters()).for_each(|(old, new)| old.replace_uses_with(new));
-    new.parameter(count).named(name);
-    new
-}
-
-fn add_status_parameter(old: Function<'_>) {
-    let new = with_pointer_parameter(old, Space::GLOBAL, "panic_status");
-    new.set_string_attribute(Slot::Parameter(old.parameters().len()), STATUS_ATTRIBUTE, "");
-    // These lists have an entry for each parameter.
-    for list in ["addr_space", "access_qual", "type", "base_type", "type_qual", "name"] {
-        new.drop_symbol_metadata(&format!("kernel_arg_{list}"));
-    }
-    old.replace_uses_with(*new);
-    old.erase_symbol();
+fn add_status_parameter(kernel: Function<'_>) {
+    add_kernel_parameter(kernel, Space::GLOBAL, "panic_status", STATUS_ATTRIBUTE);
 }
 
 fn add_record_parameter(old: Function<'_>) -> Function<'_> {

@@ -31,7 +31,9 @@ const DONE: i32 = -1;
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     // For an OpenCL module on a GPU, recursion is up to IGC.
-    if !(Note::HostCode.is_in(module) || session.options.portable) || recursive_groups(module).is_empty() {
+    if !(Note::HostCode.is_in(module) || Note::Warps.is_in(module) || session.options.portable)
+        || recursive_groups(module).is_empty()
+    {
         return;
     }
     wrap_called_kernels(module, |_| true);

@@ -21,12 +21,16 @@
 //! This is done for the work-group's operations, then for the sub-group's. Lanes need not all take part in a
 //! shuffle, so those are joined only where every way has equally many. Operations whose result depends on who takes
 //! part are never joined, and [`active_lanes`] warns of them.
+//!
+//! CUDA's rules ask for the same in the source itself. The lanes that a mask names meet across branches ([`masks`]),
+//! and work-items may return while others go on to a barrier ([`early_returns`]).
 
 mod active_lanes;
 mod cuts;
+mod early_returns;
 mod hubs;
-mod inline;
 mod kinds;
+mod masks;
 mod tangles;
 
 use self::tangles::Tangle;
@@ -38,10 +42,14 @@ use crate::{
     },
     dialect,
     ir::{Function, Module, Opcode, Slot, Value},
+    rebuild::inline::inline_helpers,
     session::Session,
 };
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
+    if Note::Warps.is_in(module) {
+        return join_for_warps(module, session);
+    }
     if !Note::UnprotectedBarriers.is_in(module) {
         return;
     }
@@ -57,6 +65,24 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     active_lanes::warn(module, session);
 }
 
+fn join_for_warps(module: Module<'_>, session: &mut Session<'_>) {
+    masks::uncover(module);
+    // Before the joins add branches of their own.
+    let uneven_kernels = early_returns::uneven_kernels(module);
+    for party in [Party::SubGroup, Party::Partners] {
+        join(module, party, Suspects::All, session);
+    }
+    masks::refuse_parted(module, session);
+    if Note::UnprotectedBarriers.is_in(module) {
+        active_lanes::warn(module, session);
+    }
+    if !uneven_kernels.is_empty() {
+        early_returns::keep_waiting(module, &uneven_kernels, session);
+        promote_slots(module);
+        join(module, Party::WorkGroup, Suspects::All, session);
+    }
+}
+
 fn promote_slots(module: Module<'_>) {
     module.run_llvm_passes("globaldce,function(sroa)");
 }
@@ -66,7 +92,8 @@ fn join(module: Module<'_>, party: Party, suspects: Suspects, session: &mut Sess
     let has_helper = |tangle: &Tangle<'_>| tangle.sites().any(calls_helper);
     let callers = found.iter().filter(|(_, tangles)| tangles.iter().any(has_helper)).map(|&(function, _)| function);
     // One copy may have a helper inlined where another calls it, and a helper need not wait on every call.
-    if inline::waiting_helpers(module, callers.collect(), party) {
+    let waiting = Waiting::among(module, |takers| takers <= party);
+    if inline_helpers(module, callers.collect(), |helper| waiting.includes(helper)) {
         promote_slots(module);
         found = find(module, party, suspects);
     }

@@ -1,6 +1,7 @@
 //! Applies each check to the whole of its corpus and prints counts. Run it by `scripts/corpus`.
 
 mod calibration;
+mod cuda;
 mod front_ends;
 
 use std::process::ExitCode;
@@ -26,6 +27,9 @@ fn main() -> ExitCode {
         ("generic", generic_accesses),
         ("checker", checker),
         ("darktable", darktable),
+        ("cuda", cuda::kernels),
+        ("cuda-maths", cuda::libraries),
+        ("cuda-hashcat", cuda::hashcat),
         ("calibration", calibration::on_intels_route),
         ("decoding", calibration::decoding),
         ("sycl", front_ends::sycl),

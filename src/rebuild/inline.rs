@@ -1,10 +1,7 @@
-//! Brings all the sites that a function can run into that function.
+//! Brings the code of some helpers into the functions that call them.
 
 use crate::{
-    analysis::{
-        call_graph::callees_first,
-        collectives::{Party, Waiting},
-    },
+    analysis::call_graph::callees_first,
     ir::{Function, Map, Module, Opcode, Value},
 };
 
@@ -12,14 +9,17 @@ use crate::{
 /// many instructions, and as many again as it has.
 const MOST_GROWTH: usize = 100_000;
 
-/// Inlines the helpers that wait into each of `callers`, as far as recursion and size allow. Says if it did any.
-pub fn waiting_helpers<'ir>(module: Module<'ir>, callers: Vec<Function<'ir>>, party: Party) -> bool {
+/// Inlines the helpers that `is_wanted` accepts into each of `callers`, as far as recursion and size allow. Says if it did any.
+pub fn inline_helpers<'ir>(
+    module: Module<'ir>,
+    callers: Vec<Function<'ir>>,
+    is_wanted: impl Fn(Function<'ir>) -> bool,
+) -> bool {
     if callers.is_empty() {
         return false;
     }
-    let waiting = Waiting::among(module, |takers| takers <= party);
     let helper_of = |call: Value<'ir>| {
-        call.callee().filter(|&callee| call.is(Opcode::Call) && !callee.is_declaration() && waiting.includes(callee))
+        call.callee().filter(|&callee| call.is(Opcode::Call) && !callee.is_declaration() && is_wanted(callee))
     };
     let sizes = flattened_sizes(module, helper_of);
     let (mut allowed, mut inlined_any) = (MOST_GROWTH + module.instructions().count(), false);
