@@ -53,7 +53,7 @@ pub use crate::{
     diagnostic::{Diagnostic, Error, Place, Severity},
     driver::{Compiled, Format, Input},
     ir::with_raw_module,
-    options::Options,
+    options::{OptLevel, Options},
     report::{Argument, ArgumentKind, AtomicExplanation, DeviceReport, Field, Kernel, PanicSite, Report, Variable},
     target::{device::Device, features::SpirvVersion, genisa, igc::IgcVersion},
 };

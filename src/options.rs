@@ -53,12 +53,25 @@ pub struct Options {
     pub recursion_stack: Option<u32>,
     /// Let the device approximate division and square root, and rewrite float code as if it were exact algebra.
     pub fast_math: bool,
+    /// Whether xelower's own optimiser runs.
+    pub opt_level: OptLevel,
     /// Record the strategy of each atomic in [`Report::atomics`](crate::Report::atomics).
     pub explain: bool,
     /// The version of SPIR-V to write. `None` means the one that the triple names, or else 1.4.
     pub spirv_version: Option<SpirvVersion>,
     /// Whether the module is known never to meet LLVM's SPIR-V back end, whose workarounds can then be skipped.
     pub(crate) bypasses_back_end: bool,
+}
+
+/// How much xelower optimises, before Intel's compiler does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Not at all.
+    O0,
+    /// With inlining and costs for a GPU.
+    #[default]
+    O2,
 }
 
 impl Options {
@@ -128,8 +141,7 @@ impl FromStr for Options {
     fn from_str(parameters: &str) -> Result<Self, String> {
         let mut options = Self::default();
         for parameter in parameters.split(';').map(str::trim).filter(|parameter| !parameter.is_empty()) {
-            let (name, value) =
-                parameter.split_once('=').map_or((parameter, None), |(name, value)| (name, Some(value)));
+            let (name, value) = split_parameter(parameter);
             let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name) else {
                 let known: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
                 return Err(format!("unknown parameter `{name}`; the known ones are {}", known.join(", ")));
@@ -146,6 +158,16 @@ impl FromStr for Options {
     }
 }
 
+/// The name and the value in `name`, `name=value` or `O2`.
+fn split_parameter(parameter: &str) -> (&str, Option<&str>) {
+    let after_letter = |setting: &Setting| {
+        let value = parameter.strip_prefix(setting.letter()?).filter(|value| !value.is_empty())?;
+        Some((setting.name, value.trim_start_matches('=')))
+    };
+    let parts = SETTINGS.iter().find_map(after_letter).or(parameter.split_once('='));
+    parts.map_or((parameter, None), |(name, value)| (name, Some(value)))
+}
+
 /// Whether any of `globs` matches all of `name`.
 pub(crate) fn matches_any(globs: &[String], name: &str) -> bool {
     globs.iter().any(|glob| WildMatch::new(glob).matches(name))
@@ -157,6 +179,13 @@ pub(crate) struct Setting {
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub help: &'static str,
     pub kind: SettingKind,
+}
+
+impl Setting {
+    /// A name of one letter is followed directly by its value: `-O2` on the command line, and `O2` as a parameter.
+    pub fn letter(&self) -> Option<char> {
+        self.name.parse().ok()
+    }
 }
 
 pub(crate) enum SettingKind {
@@ -195,6 +224,18 @@ pub(crate) const SETTINGS: &[Setting] = &[
         name: "import",
         help: "Allow the matching symbols to stay undefined, for a later link",
         kind: SettingKind::Globs(|options| &mut options.imports),
+    },
+    Setting {
+        name: "O",
+        help: "-O2 optimises for the GPU, and -O0 leaves the code as it is [default: 2]",
+        kind: SettingKind::Value("LEVEL", |options, level| {
+            options.opt_level = match level {
+                "0" => OptLevel::O0,
+                "2" => OptLevel::O2,
+                _ => return Err(format!("there is no optimisation level `O{level}`; the levels are O0 and O2")),
+            };
+            Ok(())
+        }),
     },
     Setting {
         name: "emulate-fp64",
@@ -271,13 +312,15 @@ mod tests {
         let options: Options = "device=pvc;portable;kernel=a*;kernel=b;igc=1.0.12504.6".parse().unwrap();
         assert_eq!((options.device, options.portable), (Some(Device::Pvc), true));
         assert_eq!(options.kernels, ["a*", "b"]);
+        assert_eq!(options.opt_level, OptLevel::O2);
+        assert_eq!("O2;portable;O0".parse::<Options>().unwrap().opt_level, OptLevel::O0);
         assert_eq!(options.igc, Some(IgcVersion([1, 0, 12504])));
     }
 
     #[test]
     fn bad_pass_parameters_are_named() {
         for (text, named) in
-            [("devise=pvc", "devise"), ("device", "device"), ("portable=1", "portable"), ("igc=x", "x")]
+            [("devise=pvc", "devise"), ("device", "device"), ("portable=1", "portable"), ("igc=x", "x"), ("O3", "O3")]
         {
             assert!(text.parse::<Options>().unwrap_err().contains(named));
         }

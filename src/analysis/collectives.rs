@@ -67,7 +67,7 @@ const BUILTINS: &[(Party, &[&str])] = &[
     ),
 ];
 
-fn party_by_name(name: &str) -> Option<Party> {
+pub fn party_by_name(name: &str) -> Option<Party> {
     let row = BUILTINS.iter().find(|(_, starts)| starts.iter().any(|start| name.starts_with(start)));
     row.map(|&(party, _)| party).or((name == "barrier").then_some(Party::WorkGroup))
 }

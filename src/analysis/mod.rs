@@ -10,6 +10,7 @@ pub mod host_layout;
 pub mod kernel_arguments;
 pub mod launch;
 pub mod layouts;
+pub mod lifetimes;
 pub mod literals;
 pub mod local_memory;
 pub mod notes;

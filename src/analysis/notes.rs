@@ -13,10 +13,21 @@ pub enum Note {
     UnoptimisedBarriers,
     /// Its kernels follow CUDA's rules: a warp has 32 lanes, and no barrier waits for a work-item that has returned.
     Warps,
+    /// A division or a square root without `!fpmath` has not lost it, and is exact.
+    SettledAllowances,
+    /// The optimiser has run on this host code, and wants its lifetime markers kept.
+    Optimised,
 }
 
 impl Note {
-    const ALL: [Self; 4] = [Self::Warps, Self::HostCode, Self::UnprotectedBarriers, Self::UnoptimisedBarriers];
+    const ALL: [Self; 6] = [
+        Self::Warps,
+        Self::HostCode,
+        Self::UnprotectedBarriers,
+        Self::UnoptimisedBarriers,
+        Self::SettledAllowances,
+        Self::Optimised,
+    ];
 
     fn name(self) -> &'static str {
         match self {
@@ -24,6 +35,8 @@ impl Note {
             Self::HostCode => "xelower.host_code",
             Self::UnprotectedBarriers => "xelower.unprotected_barriers",
             Self::UnoptimisedBarriers => "xelower.unoptimised_barriers",
+            Self::SettledAllowances => "xelower.settled_allowances",
+            Self::Optimised => "xelower.optimised",
         }
     }
 

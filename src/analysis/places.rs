@@ -21,7 +21,11 @@ pub fn places_of(at: Value<'_>) -> Vec<Place> {
     let frames: Vec<_> = if at.is_instruction() { at.source_frames().collect() } else { Vec::new() };
     let inlined = frames.iter().take(frames.len().saturating_sub(1));
     let mut places: Vec<_> = inlined
-        .map(|frame| Place { symbol: demangle(&frame.function), source: position(frame), ..Place::default() })
+        .map(|frame| Place {
+            symbol: demangle(source_symbol(&frame.function)),
+            source: position(frame),
+            ..Place::default()
+        })
         .collect();
     places.push(Place {
         symbol: demangle(source_symbol(&symbol.name())),

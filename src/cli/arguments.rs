@@ -70,7 +70,10 @@ fn command() -> Command {
     let settings = SETTINGS.iter().map(|setting| match setting.kind {
         SettingKind::Switch(_) => switch(setting.name, setting.help),
         SettingKind::Globs(_) => valued(setting.name, "GLOB", setting.help).action(ArgAction::Append),
-        SettingKind::Value(value, _) => valued(setting.name, value, setting.help),
+        SettingKind::Value(value, _) => match setting.letter() {
+            Some(letter) => Arg::new(setting.name).short(letter).value_name(value).help(setting.help),
+            None => valued(setting.name, value, setting.help),
+        },
     });
     let [major, minor, patch] = ir::llvm_version();
 

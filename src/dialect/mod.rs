@@ -35,6 +35,10 @@ pub struct Dialect {
     library_sources: &'static [&'static str],
     /// How the names of some recursive functions start, and how deep those nest at most.
     bounded_recursion: &'static [(&'static str, u64)],
+    /// How the names start of library functions whose first parameter, if it is a pointer, is never null.
+    taking_references: &'static [&'static str],
+    /// How the names start of a maths library's functions, which end in C's name for each.
+    maths_libraries: &'static [&'static str],
     /// How `!llvm.ident` starts, if this front end puts `!invariant.load` on the loads from vtables and on no others.
     marks_vtable_loads: Option<&'static str>,
     /// Whether these definitions show that the front end, and all after it, left them unoptimised.
@@ -57,6 +61,8 @@ impl Dialect {
         message_builders: &[],
         library_sources: &[],
         bounded_recursion: &[],
+        taking_references: &[],
+        maths_libraries: &[],
         marks_vtable_loads: None,
         are_unoptimised: |functions| functions.iter().all(|it| it.has_attribute(Slot::Function, "optnone")),
         routines: &[],
@@ -98,6 +104,20 @@ pub fn is_stop(function: Function<'_>) -> bool {
 pub fn builds_message(symbol: &str) -> bool {
     let name = demangle(symbol);
     DIALECTS.iter().flat_map(|dialect| dialect.message_builders).any(|start| name.starts_with(start))
+}
+
+pub fn takes_reference(symbol: &str) -> bool {
+    let name = demangle(symbol);
+    DIALECTS.iter().flat_map(|dialect| dialect.taking_references).any(|start| name.starts_with(start))
+}
+
+/// C's name for this function, if it is one of a maths library.
+pub fn maths_routine(symbol: &str) -> Option<String> {
+    let name = demangle(symbol);
+    let rest =
+        DIALECTS.iter().flat_map(|dialect| dialect.maths_libraries).find_map(|start| name.strip_prefix(start))?;
+    // Each is in a module of its own. What lies deeper is a helper, which may take only some arguments.
+    rest.split_once("::").map(|(_, name)| name.to_owned())
 }
 
 pub fn is_library_source(path: &str) -> bool {

@@ -15,6 +15,8 @@ pub const DIALECT: Dialect = Dialect {
     library_sources: &["/rustc/"],
     // The sorts nest twice the logarithm of the length.
     bounded_recursion: &[("core::slice::sort::", 64)],
+    taking_references: &["core::slice::<impl [T]>::", "core::str::<impl str>::", "core::slice::raw::from_raw_parts"],
+    maths_libraries: &["libm::math::"],
     marks_vtable_loads: Some("rustc"),
     are_unoptimised,
     // `bytes.contains(&b' ')`, `text.split(',')` and `text.chars().count()` end in loops that only `core` defines.

@@ -1,6 +1,6 @@
 //! The one table of everything that runs, in order. The command, the plugin and the library all read it.
 
-use super::stages::{Group, Stage, group, stage, ungrouped};
+use super::stages::{Group, Stage, group, optimisation, stage, ungrouped};
 use crate::{analysis::notes::Note, ir::Module, passes::*, session::Session};
 
 #[rustfmt::skip]
@@ -56,10 +56,28 @@ pub const PIPELINE: &[Group] = &[
         // With the formatting code gone they have few targets, and the call graph is then exact.
         stage("xe-retarget-indirect-calls", indirect_calls::checked,
             "Turn each indirect call into a switch over direct ones"),
+        optimisation("xe-optimise-exit-tests", optimise::order_exit_tests,
+            "End the counted loops around barriers with `<`, which shows how large a counter can be"),
         stage("xe-retarget-barriers", retarget::rejoin::run,
             "Join the copies that a host's optimiser made of a barrier"),
         stage("xe-retarget-warps", retarget::warps::run,
             "Build a warp's operations with a mask from those on the active lanes"),
+        // LLVM must not meet a call of another convention, which it deletes, nor a trap, before which it drops stores.
+        optimisation("xe-optimise-conventions", conventions::run,
+            "Give calls and their callees the same convention"),
+        optimisation("xe-optimise-stops", retarget::cut_stops::run,
+            "Cut off the stops that the stages above added or uncovered"),
+        optimisation("xe-optimise-maths", optimise::maths::run,
+            "Call the device's maths functions in place of a library's own code"),
+        optimisation("xe-optimise-library", legalize::library::run,
+            "Replace calls of libm and compiler-rt, so that LLVM knows what they do"),
+        optimisation("xe-optimise-allowances", legalize::division::settle_allowances,
+            "Settle which divisions may be inexact, before LLVM makes new ones"),
+        // Flat code still says which pointers are not null, and its stops are still one call each.
+        optimisation("xe-optimise-host-code", optimise::host_code,
+            "Inline and simplify a module with flat pointers"),
+        optimisation("xe-optimise-recursion", optimise::recursion_depths,
+            "Prove how deep each recursion can go"),
         stage("xe-retarget-pointers", retarget::flat_pointers::run,
             "Set the device's triple and layout, and make flat pointers generic"),
         stage("xe-retarget-dynamic-shared", retarget::dynamic_shared::run,
@@ -105,8 +123,16 @@ pub const PIPELINE: &[Group] = &[
             "Turn the stack slots of unoptimised code into values"),
         stage("xe-infer-address-spaces", infer_spaces::run,
             "Narrow generic pointers, across calls and memory"),
+        optimisation("xe-optimise-device-code", optimise::device_code,
+            "Inline and simplify, now that the address spaces are known"),
+        optimisation("xe-optimise-address-spaces", infer_spaces::run,
+            "Narrow the generic pointers whose origin that has uncovered"),
         stage("xe-check-spin-locks", check_spin_locks::run,
             "Warn of a spin lock that is released after its loop"),
+        optimisation("xe-optimise-slots", optimise::share_slots,
+            "Let stack slots whose lives do not overlap share their bytes"),
+        optimisation("xe-optimise-widths", optimise::narrow,
+            "Compute in 32 bits the indices and counters that fit"),
         stage("xe-share-volatiles", share_volatiles::run,
             "In CUDA and HIP, make volatile accesses to global memory atomic"),
         stage("xe-lower-atomics", lower_atomics::run,
@@ -281,13 +307,19 @@ pub const PIPELINE: &[Group] = &[
         DROP_NOTES,
         stage("xe-check-launchable", check_launchable::run,
             "Warn if the module has neither a kernel nor an export"),
-        stage("xe-check", check::run,
+        stage("xe-check", last_check,
             "Report what would still fail, or be silently wrong"),
     ]),
 ];
 
 const DROP_NOTES: Stage =
     stage("xe-drop-notes", |module, _| Note::erase_all(module), "Drop the notes that stages left for later ones");
+
+/// The optimiser's record of where inlined code came from is for messages, and these are the last.
+fn last_check(module: Module<'_>, session: &mut Session<'_>) {
+    check::run(module, session);
+    module.drop_placeholder_positions();
+}
 
 fn promote_slots(module: Module<'_>, _: &mut Session<'_>) {
     module.run_llvm_passes("function(mem2reg)");

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     diagnostic::{Diagnostic, Error},
     ir::Module,
-    options::Options,
+    options::{OptLevel, Options},
     passes::workarounds,
     report::Report,
     session::Session,
@@ -134,7 +134,8 @@ impl Plan {
         for Step { stage, ends, timed_as } in &self.0 {
             watcher.begin(Activity::Running(stage.name));
             let start = Instant::now();
-            if workarounds::is_needed(stage.name, session.options) {
+            let is_off = stage.optimises && session.options.opt_level == OptLevel::O0;
+            if !is_off && workarounds::is_needed(stage.name, session.options) {
                 (stage.run)(module, session);
             }
             time += start.elapsed();

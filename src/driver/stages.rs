@@ -8,10 +8,16 @@ pub struct Stage {
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub summary: &'static str,
     pub run: fn(Module<'_>, &mut Session<'_>),
+    /// Whether it is part of the optimiser. `-O0` skips it, and so does a group that is asked for by name.
+    pub optimises: bool,
 }
 
 pub const fn stage(name: &'static str, run: fn(Module<'_>, &mut Session<'_>), summary: &'static str) -> Stage {
-    Stage { name, summary, run }
+    Stage { name, summary, run, optimises: false }
+}
+
+pub const fn optimisation(name: &'static str, run: fn(Module<'_>, &mut Session<'_>), summary: &'static str) -> Stage {
+    Stage { optimises: true, ..stage(name, run, summary) }
 }
 
 /// Consecutive stages, which may have a name together.
@@ -46,6 +52,6 @@ impl Group {
     }
 
     pub fn stages_alone(&self) -> impl Iterator<Item = &'static Stage> + use<> {
-        self.shared.iter().chain(self.alone)
+        self.shared.iter().filter(|stage| !stage.optimises).chain(self.alone)
     }
 }

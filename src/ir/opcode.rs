@@ -84,3 +84,37 @@ impl Opcode {
             || matches!(self, PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast)
     }
 }
+
+impl IntPredicate {
+    pub fn is_signed(self) -> bool {
+        self != self.unsigned()
+    }
+
+    /// The same test of operands that are read as unsigned.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Sgt => Self::Ugt,
+            Self::Sge => Self::Uge,
+            Self::Slt => Self::Ult,
+            Self::Sle => Self::Ule,
+            unsigned => unsigned,
+        }
+    }
+
+    /// The test that gives the other result.
+    pub fn inverse(self) -> Self {
+        use IntPredicate::*;
+        self.exchanged(&[(Eq, Ne), (Ugt, Ule), (Uge, Ult), (Sgt, Sle), (Sge, Slt)])
+    }
+
+    /// The test that gives the same result for the operands in the other order.
+    pub fn swapped(self) -> Self {
+        use IntPredicate::*;
+        self.exchanged(&[(Ugt, Ult), (Uge, Ule), (Sgt, Slt), (Sge, Sle)])
+    }
+
+    fn exchanged(self, pairs: &[(Self, Self)]) -> Self {
+        let mut both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+        both_ways.find(|&(from, _)| from == self).map_or(self, |(_, to)| to)
+    }
+}

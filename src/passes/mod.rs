@@ -15,6 +15,7 @@ pub mod locks;
 pub mod lower_atomics;
 pub mod lower_byval;
 pub mod mark_kernels;
+pub mod optimise;
 pub mod prune;
 pub mod resolve_atomics;
 pub mod resolve_images;

@@ -8,3 +8,6 @@ pub const STACK_OVERFLOW: &str = "stack overflow";
 
 /// The role of the copy of an exported function that can stop its caller.
 pub const STOPPABLE: &str = "stoppable";
+
+/// The attribute by which the optimiser tells how many calls of a recursive group can be nested at most.
+pub const PROVED_DEPTH: &str = "xelower.proved_depth";

@@ -1,7 +1,7 @@
 //! Which builtins give every work-item the same result.
 
 use crate::{
-    analysis::collectives::{Party, party_of},
+    analysis::collectives::{Party, party_by_name, party_of},
     ir::{Function, Value},
     target::{builtins::is_opencl_name, mangling::base_name},
 };
@@ -43,15 +43,21 @@ pub fn outcome<'ir>(call: Value<'ir>, callee: Function<'ir>, party: Party) -> Ou
             ["_reduce_", "_all", "_any", "_broadcast", ".ballot", ".reduce."].iter().any(|part| name.contains(part));
         return if gives_one_value && takers <= party { Outcome::Same } else { Outcome::Differs };
     }
-    let starts_with = |name: &str, starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    let is_pure = match name.strip_prefix("llvm.") {
-        Some(rest) => callee.is_intrinsic() && !starts_with(rest, IMPURE_INTRINSICS),
-        None => is_opencl_name(name) && !starts_with(name, IMPURE),
-    };
     let reads_memory = call.arguments().iter().any(|argument| argument.ty().scalar().is_pointer());
-    if is_shared_id(&symbol, party) || (is_pure && !reads_memory) {
+    if is_shared_id(&symbol, party) || (is_pure(callee) && !reads_memory) {
         Outcome::FollowsArguments
     } else {
         Outcome::Differs
+    }
+}
+
+/// Whether the result of this builtin depends only on its arguments, and on what they point to.
+pub fn is_pure(builtin: Function<'_>) -> bool {
+    let symbol = builtin.name();
+    let name = base_name(&symbol);
+    let starts_with = |name: &str, starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+    match name.strip_prefix("llvm.") {
+        Some(rest) => builtin.is_intrinsic() && !starts_with(rest, IMPURE_INTRINSICS),
+        None => is_opencl_name(name) && !starts_with(name, IMPURE) && party_by_name(name).is_none(),
     }
 }

@@ -22,7 +22,12 @@ mod regions;
 mod spread;
 
 use self::{builtins::Outcome, counts::Count, spread::Spread};
-pub use self::{counts::Counts, flow::Flow, regions::Regions};
+pub use self::{
+    builtins::{is_pure, is_shared_id},
+    counts::Counts,
+    flow::Flow,
+    regions::Regions,
+};
 use super::{
     accesses::underlying_objects,
     call_graph::callees_first,

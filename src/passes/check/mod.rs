@@ -107,7 +107,7 @@ fn check_body<'ir>(
             .or_else(|| instructions::check(instruction, &loops, options))
             .or_else(|| instructions::data_operands(instruction).find_map(|operand| constants.check(operand)))
             .or_else(|| calls::check_barrier(instruction));
-        let line = || instruction.source_frames().next().map(|frame| (frame.file, frame.line));
+        let line = || instruction.source_frames().next().map(|frame| (frame.function, frame.file, frame.line));
         report(session, instruction, finding.filter(|finding| reported.insert((finding.message.clone(), line()))));
     }
 }

@@ -17,7 +17,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     if session.options.fast_math {
         return;
     }
-    let operations = operations(module);
+    let operations = operations(module, is_narrow);
     restore_allowances(module, &operations);
     let divider = Divider::default();
     for (operation, device_error) in operations {
@@ -34,8 +34,21 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     }
 }
 
-/// The divisions and square roots that the device approximates, each with its error.
-fn operations<'ir>(module: Module<'ir>) -> Vec<(Value<'ir>, f64)> {
+/// For before xelower's own optimiser. That computes `(float)((double)a / b)` in `float`, and it has to stay exact.
+pub fn settle_allowances(module: Module<'_>, _: &mut Session<'_>) {
+    if !operations(module, |ty| ty.scalar().kind() == TypeKind::Double).is_empty() {
+        restore_allowances(module, &operations(module, is_narrow));
+        Note::SettledAllowances.add_to(module);
+    }
+}
+
+/// Whether the device approximates on this type.
+fn is_narrow(ty: Type<'_>) -> bool {
+    is_number(ty) && matches!(ty.scalar().kind(), TypeKind::Half | TypeKind::Float)
+}
+
+/// The divisions and square roots on some types, each with the error of the device's own.
+fn operations<'ir>(module: Module<'ir>, is_wanted: fn(Type<'_>) -> bool) -> Vec<(Value<'ir>, f64)> {
     let is_root = |function: &Function<'_>| {
         let signature = function.signature();
         maths_name(&function.name()) == Some("sqrt") && signature.parameters() == [signature.result()]
@@ -46,8 +59,7 @@ fn operations<'ir>(module: Module<'ir>) -> Vec<(Value<'ir>, f64)> {
         Opcode::Call => roots.contains(&instruction.callee()?).then_some(ROOT_ERROR),
         _ => None,
     };
-    let is_narrow = |ty: Type<'_>| is_number(ty) && matches!(ty.scalar().kind(), TypeKind::Half | TypeKind::Float);
-    module.instructions().filter_map(|it| Some((it, error(it)?))).filter(|(it, _)| is_narrow(it.ty())).collect()
+    module.instructions().filter_map(|it| Some((it, error(it)?))).filter(|(it, _)| is_wanted(it.ty())).collect()
 }
 
 /// clang gives `!fpmath` to all the `float` operations of an OpenCL C file or to none, and LLVM's optimiser loses
@@ -55,7 +67,8 @@ fn operations<'ir>(module: Module<'ir>) -> Vec<(Value<'ir>, f64)> {
 fn restore_allowances(module: Module<'_>, operations: &[(Value<'_>, f64)]) {
     let is_one_file = module.named_metadata("opencl.ocl.version").len() == 1
         && module.named_metadata("llvm.ident").len() == 1
-        && !Note::HostCode.is_in(module);
+        && !Note::HostCode.is_in(module)
+        && !Note::SettledAllowances.is_in(module);
     let on_floats = operations.iter().filter(|(operation, _)| operation.ty().scalar().kind() == TypeKind::Float);
     if is_one_file && on_floats.clone().any(|(operation, error)| operation.allowed_error() >= *error) {
         for (operation, error) in on_floats.filter(|(operation, _)| operation.allowed_error() == 0.0) {

@@ -36,6 +36,7 @@ pub mod oracle;
 pub mod overloads;
 pub mod piglit;
 pub mod script;
+pub mod twins;
 
 mod agreement;
 mod cache;

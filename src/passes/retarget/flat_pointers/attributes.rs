@@ -1,6 +1,9 @@
 //! Removes what a host module says that would be false, or harmful, on the device.
 
-use crate::ir::{CallingConvention, Function, Linkage, Module, Opcode, Slot, Value};
+use crate::{
+    analysis::notes::Note,
+    ir::{CallingConvention, Function, Linkage, Module, Opcode, Slot, Value},
+};
 
 const OF_HOST_FUNCTIONS: &[&str] = &[
     // LLVM's back end calls such a function through a null pointer.
@@ -77,11 +80,13 @@ fn clean_signature(holder: Value<'_>) {
     }
 }
 
-/// Whether this call only informs the optimiser, and would name a stack slot through a generic pointer.
+/// Whether this call only informs an optimiser that has no more use for it.
 fn is_hint(instruction: Value<'_>) -> bool {
     match instruction.called_intrinsic().as_deref() {
-        Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.assume") => true,
-        Some("llvm.invariant.start" | "llvm.invariant.end") => true,
+        Some("llvm.assume" | "llvm.invariant.start" | "llvm.invariant.end") => true,
+        Some("llvm.lifetime.start" | "llvm.lifetime.end") => {
+            !Note::Optimised.is_in(instruction.module()) || !instruction.operands().any(|slot| slot.is(Opcode::Alloca))
+        }
         // A barrier for the optimiser.
         None if instruction.is(Opcode::Call) && instruction.ty().is_void() => {
             instruction.called_value().inline_asm_text().is_some_and(|text| text.is_empty())

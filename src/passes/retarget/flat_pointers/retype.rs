@@ -2,6 +2,7 @@
 
 use super::{calls, variables};
 use crate::{
+    analysis::lifetimes::is_marker,
     dialect::machine::Machine,
     ir::{Builder, Function, Global, Linkage, Map, Module, Opcode, Set, Slot, Space, Type, TypeKind, Value},
     rebuild::signature::same_positions,
@@ -164,7 +165,8 @@ impl<'ir> Retyper<'ir> {
             replaced.insert(instruction, flat);
         }
 
-        for &instruction in &instructions {
+        // A lifetime marker has to name the slot itself.
+        for &instruction in instructions.iter().filter(|&&instruction| !is_marker(instruction)) {
             let calls_symbol = instruction.is_call_site() && instruction.called_value().as_function().is_some();
             for index in 0..instruction.operand_count() - usize::from(calls_symbol) {
                 let operand = instruction.operand(index);

@@ -20,7 +20,10 @@ use crate::{
     },
     rebuild::signature::wrap_called_kernels,
     session::Session,
-    target::{mangling::COPY_SEPARATOR, stops::STACK_OVERFLOW},
+    target::{
+        mangling::COPY_SEPARATOR,
+        stops::{PROVED_DEPTH, STACK_OVERFLOW},
+    },
 };
 
 /// Unless the options say otherwise, a stack has this many bytes, or more to hold `LEAST_DEPTH` of its largest frame.
@@ -79,11 +82,15 @@ fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
     members.iter_mut().for_each(|member| member.frame_bytes = member.frame_bytes.next_multiple_of(alignment));
 
     let largest = members.iter().map(|member| member.frame_bytes).max().unwrap_or(1);
-    let capacity = session.options.recursion_stack.map_or(LEAST_BYTES.max(LEAST_DEPTH * largest), u64::from);
+    let allowed = session.options.recursion_stack.map_or(LEAST_BYTES.max(LEAST_DEPTH * largest), u64::from);
+    let depth = group[0].string_attribute(Slot::Function, PROVED_DEPTH).and_then(|depth| depth.parse::<u64>().ok());
+    let needed = depth.map(|depth| depth.saturating_mul(largest)).filter(|&needed| needed <= allowed);
+    let capacity = needed.unwrap_or(allowed);
     let driver = build_driver(group[0], &members, capacity);
     // A caller writes the arguments above the top, before the driver looks whether there is room.
     let spare = group.iter().map(|function| frames[function].head.bytes).max().unwrap_or(0);
     for &function in group {
+        function.remove_attributes(Slot::Function, &[PROVED_DEPTH]);
         function.drop_dead_constant_users();
         if function.is_used() || function.linkage() != Linkage::Internal {
             build_entry(function, &frames[&function], driver, (capacity + spare, alignment));
@@ -91,7 +98,9 @@ fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
             function.erase_symbol();
         }
     }
-    warn_of_limit(members[0].step, capacity, capacity / largest, session);
+    if needed.is_none() {
+        warn_of_limit(members[0].step, capacity, capacity / largest, session);
+    }
 }
 
 fn warn_of_limit(step: Function<'_>, capacity: u64, depth: u64, session: &mut Session<'_>) {

@@ -5,7 +5,11 @@ use super::{
     frame::{Extent, Frame, at},
 };
 use crate::{
-    analysis::control_flow::Predecessors,
+    analysis::{
+        control_flow::Predecessors,
+        lifetimes::{Lifetimes, is_marker},
+        notes::Note,
+    },
     ir::{Block, Builder, Function, Map, Opcode, Set, Space, Value},
     rebuild::slots::{distant_uses, pass_through_memory},
 };
@@ -18,6 +22,9 @@ pub fn build<'ir>(
 ) -> (Function<'ir>, Extent, u32) {
     let (module, context, frame) = (function.module(), function.module().context(), &frames[&function]);
     let (pointer, word) = (context.pointer(Space::PRIVATE), context.int(32));
+    // A slot that is dead at every call within the group is needed only once, and not in each frame.
+    let is_within = |call: Value<'ir>| call.callee().is_some_and(|callee| frames.contains_key(&callee));
+    let unframed = if Note::Optimised.is_in(module) { Lifetimes::new(function).dead_at(is_within) } else { Vec::new() };
     let step = add_helper(function, "step", word.function(&[pointer, pointer, word]));
     step.take_body(function);
     let [base, above, state] = [0, 1, 2].map(|index| step.parameter(index));
@@ -35,8 +42,12 @@ pub fn build<'ir>(
     for instruction in instructions {
         // Their scopes are those of one call.
         ["noalias", "alias.scope"].into_iter().for_each(|kind| instruction.drop_metadata(kind));
-        if instruction.called_intrinsic().is_some_and(|name| name.starts_with("llvm.lifetime.")) {
-            instruction.erase();
+        if is_marker(instruction) {
+            if !instruction.operands().any(|slot| unframed.contains(&slot)) {
+                instruction.erase();
+            }
+        } else if unframed.contains(&instruction) {
+            Builder::before(head.block().first().expect("a terminator")).insert(instruction.detach());
         } else if instruction.is(Opcode::Alloca) {
             let bytes = module.size_of(instruction.element_type()) * instruction.operand(0).as_unsigned().unwrap_or(1);
             instruction.replace_with(at(&head, base, extent.reserve(bytes, instruction.alignment())));

@@ -5,6 +5,7 @@ mod instructions;
 mod measure;
 mod scaling;
 mod simulator;
+mod twins;
 mod workarounds;
 mod writer;
 
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),
         ("workarounds", workarounds::cost),
+        ("twins", twins::against_opencl_c),
         ("simulator", simulator::speed),
     ])
 }

@@ -1,0 +1,4 @@
+kernel void k(global const float *x, global float *y, float a, uint n) {
+    size_t i = get_global_id(0);
+    if (i < n) y[i] += a * x[i];
+}
