@@ -1,12 +1,38 @@
-//! Compiles the C++ shim against the LLVM that `llvm-sys` found.
+//! Compiles the C++ shim against the LLVM that `llvm-sys` found, and lists the crates that `cargo xelower` carries.
 
-use std::{env, fs, process::Command};
+use std::{env, fs, path::Path, process::Command};
 
 const SHIM_DIRECTORY: &str = "src/ir/shim";
 
 const MAJORS: [&str; 3] = ["22", "19", "16"];
 
+/// Under `crates/`.
+const CARRIED_CRATES: [&str; 3] = ["device", "device-macros", "build"];
+
 fn main() {
+    list_carried_crates();
+    compile_shim();
+}
+
+fn list_carried_crates() {
+    let crates = Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it")).join("crates");
+    let mut rows = Vec::new();
+    for name in CARRIED_CRATES.into_iter().filter(|name| crates.join(name).exists()) {
+        println!("cargo::rerun-if-changed=crates/{name}/src");
+        let sources = fs::read_dir(crates.join(name).join("src")).expect("a crate has sources").flatten();
+        let sources = sources.map(|entry| format!("{name}/src/{}", entry.file_name().display()));
+        for file in sources.chain([format!("{name}/Cargo.toml")]) {
+            rows.push(format!(
+                "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/crates/\", {file:?})))"
+            ));
+        }
+    }
+    rows.sort();
+    let list = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("own_crates.rs");
+    fs::write(list, format!("&[{}]", rows.join(",\n"))).expect("OUT_DIR is writable");
+}
+
+fn compile_shim() {
     let chosen: Vec<_> =
         MAJORS.iter().filter(|major| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some()).collect();
     let [major] = chosen[..] else {

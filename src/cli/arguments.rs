@@ -1,6 +1,7 @@
 //! The flags, and what they ask for.
 
 use std::{
+    ffi::OsString,
     io::IsTerminal,
     path::{Path, PathBuf},
     time::Duration,
@@ -40,6 +41,8 @@ pub enum Request {
 
 /// One run of the pipeline.
 pub struct Job {
+    /// What it was parsed from.
+    pub arguments: Vec<OsString>,
     pub inputs: Vec<PathBuf>,
     pub output: Option<(PathBuf, Format)>,
     pub report: Option<PathBuf>,
@@ -59,12 +62,15 @@ fn format_named(extension: &str) -> Option<Format> {
     FORMATS.iter().find(|(name, _)| name.eq_ignore_ascii_case(extension)).map(|&(_, format)| format)
 }
 
-fn command() -> Command {
-    let switch =
-        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
-    let valued = |name: &'static str, value: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name(value).help(help)
-    };
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub fn valued(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+pub fn command() -> Command {
     let path = |argument: Arg| argument.value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath);
     let list = |argument: Arg| argument.action(ArgAction::Append).value_delimiter(',');
     let settings = SETTINGS.iter().map(|setting| match setting.kind {
@@ -85,7 +91,7 @@ fn command() -> Command {
         .arg(
             path(Arg::new("input").value_name("INPUT").action(ArgAction::Append))
                 .required_unless_present_any(["list-passes", "list-devices", "completions"])
-                .help("LLVM IR, as text or bitcode; `-` is standard input. Several are linked first"),
+                .help("LLVM IR, as text or bitcode, or an .rlib; `-` is standard input. Several are linked first"),
         )
         .arg(Arg::new(WORKER_FLAG).long(WORKER_FLAG).action(ArgAction::SetTrue).hide(true))
         .next_help_heading("Output")
@@ -135,30 +141,36 @@ fn completions(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// Reads this process's arguments.
-pub fn parse() -> Result<Request, Failure> {
-    let matches = match command().try_get_matches() {
+pub fn parse(arguments: Vec<OsString>) -> Result<Request, Failure> {
+    Ok(match read(command(), &arguments)? {
+        Err(text) => Request::Print(text),
+        Ok(matches) if matches.get_flag(WORKER_FLAG) => Request::Work(job(&matches, arguments)?),
+        Ok(matches) => Request::Supervise(job(&matches, arguments)?),
+    })
+}
+
+/// The inner `Err` is the text to print, if the flags ask only for that.
+pub fn read(command: Command, arguments: &[OsString]) -> Result<Result<ArgMatches, String>, Failure> {
+    let matches = match command.no_binary_name(true).try_get_matches_from(arguments) {
         Ok(matches) => matches,
-        Err(help) if !help.use_stderr() => return Ok(Request::Print(help.to_string())),
+        Err(help) if !help.use_stderr() => return Ok(Err(help.to_string())),
         Err(mistake) => {
             super::console::print(mistake.to_string().trim_end());
             return Err(Failure::Reported);
         }
     };
     Ok(if let Some(&shell) = matches.get_one("completions") {
-        Request::Print(completions(shell))
+        Err(completions(shell))
     } else if matches.get_flag("list-passes") {
-        Request::Print(listings::passes())
+        Err(listings::passes())
     } else if matches.get_flag("list-devices") {
-        Request::Print(listings::devices())
-    } else if matches.get_flag(WORKER_FLAG) {
-        Request::Work(job(&matches)?)
+        Err(listings::devices())
     } else {
-        Request::Supervise(job(&matches)?)
+        Ok(matches)
     })
 }
 
-fn job(matches: &ArgMatches) -> Result<Job, Diagnostic> {
+fn job(matches: &ArgMatches, arguments: Vec<OsString>) -> Result<Job, Diagnostic> {
     let inputs: Vec<PathBuf> = matches.get_many("input").into_iter().flatten().cloned().collect();
     if inputs.iter().filter(|&path| path == STANDARD_STREAM).count() > 1 {
         return Err(Diagnostic::error("standard input (`-`) can be read only once"));
@@ -184,7 +196,7 @@ fn job(matches: &ArgMatches) -> Result<Job, Diagnostic> {
         }
     };
     let (time_passes, timeout) = (matches.get_flag("time-passes"), matches.get_one("timeout").copied());
-    Ok(Job { inputs, output, report, options, plan, print_after, time_passes, timeout })
+    Ok(Job { arguments, inputs, output, report, options, plan, print_after, time_passes, timeout })
 }
 
 fn pass_names(matches: &ArgMatches, flag: &str) -> Option<Vec<String>> {

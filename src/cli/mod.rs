@@ -5,6 +5,7 @@
 //! all that touches LLVM, and turns the worker's death into a message.
 
 mod arguments;
+pub mod cargo;
 mod cleanup;
 mod console;
 mod destination;
@@ -42,13 +43,19 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+/// Where the module goes, and the report.
+type Destinations = [Option<Destination>; 2];
+
 /// Runs the `xelower` command.
 pub fn main() -> ExitCode {
-    let outcome = arguments::parse().and_then(|request| match request {
-        Request::Print(text) => Ok(Destination::StandardOutput.prepare(text.as_bytes()).map(drop)?),
+    exit_code(arguments::parse(std::env::args_os().skip(1).collect()).and_then(|request| match request {
+        Request::Print(text) => print(&text),
         Request::Supervise(job) => run(&job),
         Request::Work(job) => worker::main(job),
-    });
+    }))
+}
+
+fn exit_code(outcome: Result<(), Failure>) -> ExitCode {
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Reported) => {}
@@ -57,19 +64,29 @@ pub fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
+fn print(text: &str) -> Result<(), Failure> {
+    Ok(Destination::StandardOutput.prepare(text.as_bytes()).map(drop)?)
+}
+
 fn run(job: &Job) -> Result<(), Failure> {
     cleanup::on_interrupt()?;
+    let destinations = open_destinations(job)?;
+    let products = supervisor::run(job, read_inputs(job)?, &mut console::print)?;
+    Ok(destination::write_all(products.paired_with(&destinations))?)
+}
+
+fn open_destinations(job: &Job) -> Result<Destinations, Diagnostic> {
     let output = job.output.as_ref().map(|(path, _)| Destination::open(path)).transpose()?;
     let report = job.report.as_deref().map(Destination::open).transpose()?;
     if output.is_some() && output == report {
-        return Err(Diagnostic::error("-o and --report name the same file").into());
+        return Err(Diagnostic::error("-o and --report name the same file"));
     }
-    let mut room = limits::INPUT_BYTES;
-    let inputs = job.inputs.iter().map(|path| read_input(path, &mut room)).collect::<Result<_, _>>()?;
+    Ok([output, report])
+}
 
-    let products = supervisor::run(job, inputs)?;
-    let results = [(output, products.output), (report, products.report)];
-    Ok(destination::write_all(results.iter().filter_map(|(place, bytes)| Some((place.as_ref()?, &bytes[..]))))?)
+fn read_inputs(job: &Job) -> Result<Vec<Vec<u8>>, Diagnostic> {
+    let mut room = limits::INPUT_BYTES;
+    job.inputs.iter().map(|path| read_input(path, &mut room)).collect()
 }
 
 /// How messages name an input.

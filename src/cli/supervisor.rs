@@ -12,9 +12,10 @@ use std::{
 use signal_hook::consts::SIGKILL;
 
 use super::{
-    Failure,
+    Destinations, Failure,
     arguments::{Job, WORKER_FLAG},
     cleanup, console,
+    destination::Destination,
     protocol::{self, Event, Stage},
 };
 use crate::{
@@ -47,14 +48,22 @@ enum Ending {
     Hung(Stage),
 }
 
-/// Has a worker do the job, on the contents of its inputs.
-pub fn run(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Products, Failure> {
+impl Products {
+    /// Each part that has a destination.
+    pub fn paired_with<'a>(&'a self, places: &'a Destinations) -> impl Iterator<Item = (&'a Destination, &'a [u8])> {
+        let parts = places.iter().zip([&self.output, &self.report]);
+        parts.filter_map(|(place, bytes)| Some((place.as_ref()?, &bytes[..])))
+    }
+}
+
+/// Has a worker do the job, on the contents of its inputs. `say` gets its messages.
+pub fn run(job: &Job, inputs: Vec<Vec<u8>>, say: &mut dyn FnMut(&str)) -> Result<Products, Failure> {
     let first_stage = Stage {
         activity: "starting".into(),
         time_limit: limits::reading_time(inputs.iter().map(Vec::len).sum()).max(job.timeout.unwrap_or_default()),
         remedy: "check the limits on memory and processes".into(),
     };
-    let watched = start(job, inputs).map(|pipes| (watch(&pipes.events, first_stage), pipes));
+    let watched = start(job, inputs).map(|pipes| (watch(&pipes.events, first_stage, say), pipes));
     let status = cleanup::leftovers().remove();
     console::end_progress();
     let (ending, pipes) = watched?;
@@ -79,7 +88,7 @@ pub fn run(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Products, Failure> {
 fn start(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Pipes, Diagnostic> {
     let failed = |cause: io::Error| Diagnostic::error(format!("cannot start the worker process: {cause}"));
     let mut command = Command::new(std::env::current_exe().map_err(failed)?);
-    command.arg(format!("--{WORKER_FLAG}")).args(std::env::args_os().skip(1)).process_group(0);
+    command.arg(format!("--{WORKER_FLAG}")).args(&job.arguments).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
     let mut leftovers = cleanup::leftovers();
@@ -119,7 +128,7 @@ fn collect_printed(mut stderr: ChildStderr) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-fn watch(events: &Receiver<(Event, Vec<u8>)>, mut stage: Stage) -> Ending {
+fn watch(events: &Receiver<(Event, Vec<u8>)>, mut stage: Stage, say: &mut dyn FnMut(&str)) -> Ending {
     let mut products = Products::default();
     let mut stage_start = Instant::now();
     loop {
@@ -129,7 +138,7 @@ fn watch(events: &Receiver<(Event, Vec<u8>)>, mut stage: Stage) -> Ending {
             Ok((Event::Message, text)) => {
                 // A pager may hold up the message, which is no fault of the worker's.
                 let printing = Instant::now();
-                console::print(&String::from_utf8_lossy(&text));
+                say(&String::from_utf8_lossy(&text));
                 stage_start += printing.elapsed();
             }
             Ok((Event::Output, bytes)) => products.output = bytes,

@@ -30,6 +30,8 @@ pub const DIALECT: Dialect = Dialect {
         Routine::new("core::str::count::do_count_chars", count_type, Meaning::Body(count_chars)),
         Routine::new("core::str::count::char_count_general_case", count_type, Meaning::Body(count_chars)),
     ],
+    // It only makes a linker fail if no allocator is chosen.
+    idle: &["__rustc::__rust_no_alloc_shim_is_unstable_v2"],
     allocates: |name| ["__rust_alloc", "__rust_dealloc", "__rust_realloc"].iter().any(|it| name.contains(it)),
     hint_for_undefined,
     ..Dialect::PLAIN
@@ -39,6 +41,21 @@ pub const HOW_TO_EXPORT: &str = "in Rust, make the function `#[no_mangle] pub`";
 
 /// Where `core::panic::Location` has its line, after the file's address and length.
 pub const LOCATION_LINE_OFFSET: u64 = 16;
+
+/// The toolchain's libraries that a kernel can have use for. xelower supplies what `compiler_builtins` does.
+const STANDARD_LIBRARIES: [&str; 5] = ["libcore-", "liballoc-", "libstd-", "libstd_detect-", "libhashbrown-"];
+
+pub fn is_standard_library(path: &str) -> bool {
+    let file = path.rsplit('/').next().unwrap_or(path);
+    file.ends_with(".rlib") && STANDARD_LIBRARIES.iter().any(|start| file.starts_with(start))
+}
+
+/// Whether a symbol is neither mangled nor one of the runtime's, and so comes from `#[no_mangle]` or `#[export_name]`.
+pub fn is_named_by_user(symbol: &str) -> bool {
+    let of_runtime =
+        ["rust_eh_personality", "rust_begin_unwind", "__rust_", "_Unwind_", "__rustc_", "anon.", "DW.ref."];
+    rustc_demangle::try_demangle(symbol).is_err() && !of_runtime.iter().any(|start| symbol.starts_with(start))
+}
 
 fn is_stop(function: Function<'_>) -> bool {
     if function.is_kernel() || !function.has_attribute(Slot::Function, "noreturn") {
@@ -72,7 +89,7 @@ fn are_unoptimised(functions: &[Function<'_>]) -> bool {
 fn hint_for_undefined(symbol: &str) -> Option<&'static str> {
     let name = rustc_demangle::try_demangle(symbol).map(|_| demangle(symbol)).ok()?;
     STANDARD_CRATES.iter().any(|library| name.contains(library)).then_some(
-        "for Rust's own libraries, add a `#[panic_handler]` and build with \
+        "for Rust's own libraries, build with `cargo xelower`, or add a `#[panic_handler]` and build with \
          `-Clto=fat --crate-type=staticlib --emit=llvm-bc,link`",
     )
 }

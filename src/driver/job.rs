@@ -5,7 +5,8 @@ use std::{mem::ManuallyDrop, time::Duration};
 use inkwell::{context::Context, module::Module};
 
 use super::{
-    link,
+    archive::is_archive,
+    libraries, link,
     plan::Plan,
     read::read,
     watcher::{Activity, Watcher, timed},
@@ -25,7 +26,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// LLVM IR, as text or as bitcode. Messages call it by `name`.
+    /// LLVM IR, as text or as bitcode, or an archive of bitcode such as an `.rlib`. Messages call it by `name`.
     pub fn new(name: &'a str, bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self { name, bytes: bytes.as_ref() }
     }
@@ -81,9 +82,11 @@ impl Job<'_> {
     fn compile(&self, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
         // After a damaged input or a panic, freeing the context could crash.
         let context = ManuallyDrop::new(Context::create());
-        let modules = timed(self.watcher, "read", || self.read(&context, warnings))?;
+        let mut options = self.options.clone();
+        let modules = timed(self.watcher, "read", || self.read(&context, &mut options, warnings))?;
+        let job = Job { options: &options, ..*self };
         // The context frees the modules that it still holds.
-        let outcome = modules.map(ManuallyDrop::new).map_err(Error::from).and_then(|it| self.finish(&it, warnings));
+        let outcome = modules.map(ManuallyDrop::new).map_err(Error::from).and_then(|it| job.finish(&it, warnings));
         if !self.is_last {
             drop(ManuallyDrop::into_inner(context));
         }
@@ -94,8 +97,13 @@ impl Job<'_> {
     fn read<'ir>(
         &self,
         context: &'ir Context,
+        options: &mut Options,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Result<Module<'ir>, Diagnostic>, Diagnostic> {
+        if self.inputs.iter().any(is_archive) {
+            self.watcher.begin(Activity::Linking);
+            return libraries::read(context, self.inputs, options, warnings).map(link::link);
+        }
         // What the roots reach is known only once all inputs are linked.
         let prune_for = (self.inputs.len() == 1 && self.plan.prunes_first()).then_some(self.options);
         let mut modules = Vec::new();

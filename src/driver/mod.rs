@@ -1,6 +1,8 @@
 //! What every face shares: reading, the limits, linking, the table of stages, and writing the result.
 
+mod archive;
 mod job;
+mod libraries;
 pub mod limits;
 mod link;
 pub mod panics;

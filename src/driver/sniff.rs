@@ -22,12 +22,12 @@ const OTHER_FILES: &[(&[&[u8]], &str, &str)] = &[
     ),
     (&[b"\x7FELF"], "an ELF object file or executable", EMIT_IR),
     (&[b"\xCF\xFA\xED\xFE", b"\x64\x86", b"\0asm"], "an object file", EMIT_IR),
-    (&[b"!<arch>\n", b"!<thin>\n"], "an archive", "unpack it with `llvm-ar x`, and give the bitcode files in it"),
+    (&[b"!<thin>\n"], "a thin archive", "give the files that it names"),
     (&[b"\x1F\x8B", b"\x28\xB5\x2F\xFD", b"\xFD7zXZ", b"PK\x03\x04"], "a compressed file", "unpack it first"),
     (&[b"\xFF\xFE", b"\xFE\xFF"], "UTF-16 text", "save it as UTF-8"),
 ];
 
-fn is_bitcode(bytes: &[u8]) -> bool {
+pub fn is_bitcode(bytes: &[u8]) -> bool {
     BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
 }
 
