@@ -4,7 +4,7 @@ use std::{env, fs, path::Path, process::Command};
 
 const SHIM_DIRECTORY: &str = "src/ir/shim";
 
-const MAJORS: [&str; 3] = ["22", "19", "16"];
+const MAJORS: [u32; 4] = [23, 22, 19, 16];
 
 /// Under `crates/`.
 const CARRIED_CRATES: [&str; 3] = ["device", "device-macros", "build"];
@@ -33,11 +33,12 @@ fn list_carried_crates() {
 }
 
 fn compile_shim() {
+    println!("cargo::rustc-check-cfg=cfg(since_llvm22, since_llvm23)");
     let chosen: Vec<_> =
         MAJORS.iter().filter(|major| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some()).collect();
     let [major] = chosen[..] else {
         return println!(
-            "cargo::error=enable exactly one of the features llvm22, llvm19 and llvm16; \
+            "cargo::error=enable exactly one of the features llvm23, llvm22, llvm19 and llvm16; \
              llvm22 is a default, so the others need --no-default-features"
         );
     };
@@ -45,6 +46,8 @@ fn compile_shim() {
         return println!("cargo::error=LLVM {major} was not found; on Debian, install llvm-{major}-dev");
     };
     println!("cargo::rustc-env=XELOWER_LLVM_MAJOR={major}");
+    println!("cargo::rustc-env=XELOWER_LLVM_MAJORS={}", MAJORS.map(|major| major.to_string()).join(" "));
+    [22, 23].iter().filter(|&since| major >= since).for_each(|since| println!("cargo::rustc-cfg=since_llvm{since}"));
     let flags = Command::new(llvm_config).arg("--cxxflags").output().expect("llvm-config does not run").stdout;
 
     let mut build = cc::Build::new();

@@ -12,6 +12,7 @@ config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".ll", ".cl"]
 config.test_source_root = here
 config.test_exec_root = lit_config.params["scratch"]
+config.available_features.add(lit_config.params.get("llvm", "llvm22"))
 
 config.environment["XELOWER"] = lit_config.params["binary"]
 config.environment["XELOWER_PLUGIN"] = lit_config.params["plugin"]

@@ -23,6 +23,8 @@
 
 pub mod abi;
 mod analysis;
+#[cfg(feature = "plugin")]
+mod capi;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -66,8 +68,7 @@ pub use crate::{
 /// An input is too large or is not valid IR, the inputs do not link, something in them cannot run on the device, or
 /// `ocloc` fails. LLVM's reader can crash on damaged bitcode, which only the command contains.
 pub fn compile(inputs: &[Input<'_>], options: &Options, format: Format) -> Result<Compiled, Error> {
-    let plan = &Plan::whole_pipeline();
-    Job { inputs, options, plan, format: Some(format), timeout: None, is_last: false, watcher: &Unwatched }.run()
+    Job::unwatched(inputs, &Plan::whole_pipeline(), options, format).run()
 }
 
 /// Runs the whole pipeline on `module`, in place.

@@ -1,7 +1,7 @@
 //! The pass plugin for `opt` and `clang`.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 
@@ -10,10 +10,12 @@ use crate::{
     driver::{
         panics::{contain_panics, silence_panics},
         plan::{self, Plan},
+        spirv_of_copy,
+        versions::how_to_build_for,
         watcher::Unwatched,
     },
-    emit::{is_device_triple, spirv_in_place},
-    ir::{Module, with_raw_module},
+    emit::is_device_triple,
+    ir::{Module, foreign_llvm, with_raw_module},
     options::Options,
     session::Session,
 };
@@ -27,7 +29,7 @@ const SPIRV_PARAMETER: &str = "spirv=";
 
 /// LLVM's `PassPluginLibraryInfo`, which the shim fills in: four words, and one more from LLVM 22.
 #[repr(C)]
-pub struct PluginInfo([*const c_void; if cfg!(feature = "llvm22") { 5 } else { 4 }]);
+pub struct PluginInfo([*const c_void; if cfg!(since_llvm22) { 5 } else { 4 }]);
 
 #[repr(C)]
 struct Hooks {
@@ -37,7 +39,6 @@ struct Hooks {
 
 // SAFETY: each declaration repeats the signature of its definition in `ir/shim/plugin.cpp`.
 unsafe extern "C" {
-    safe fn xe_foreign_llvm() -> *const c_char;
     fn xe_plugin_info(info: *mut PluginInfo, version: *const c_char, hooks: Hooks);
     fn xe_diagnose(module: LLVMModuleRef, text: *const u8, length: usize, error: bool);
 }
@@ -57,18 +58,10 @@ pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 
 /// Exits if the host runs another LLVM. Even returning to it is unsafe, since the size of [`PluginInfo`] differs.
 fn refuse_foreign_llvm() {
-    let host = xe_foreign_llvm();
-    if host.is_null() {
-        return;
-    }
-    // SAFETY: the shim gives a static C string.
-    let host = unsafe { CStr::from_ptr(host) }.to_string_lossy();
+    let Some(host) = foreign_llvm() else { return };
     let own = env!("XELOWER_LLVM_MAJOR");
     let message = format!("this xelower plugin was built for LLVM {own}, but was loaded into {host}");
-    let help = format!(
-        "use opt-{own} or clang-{own}, or build the plugin with the host's feature (llvm16, llvm19 or llvm22): \
-         `cargo build --release --no-default-features --features llvm19,dynamic,plugin`"
-    );
+    let help = format!("use opt-{own} or clang-{own}, or {}", how_to_build_for(host.strip_prefix("LLVM ")));
     eprintln!("{}", Diagnostic::error(message).help(help));
     std::process::exit(1);
 }
@@ -135,13 +128,7 @@ fn lower(host_module: &inkwell::module::Module<'_>, request: &str) -> Result<Vec
 
 /// Writes what the command would. That takes a copy, since the host's module goes on to LLVM's back end.
 fn write_spirv(module: &inkwell::module::Module<'_>, plan: &Plan, options: &Options, path: &str) -> Result<(), Error> {
-    // inkwell's `clone` panics on an invalid module.
-    Module::from_inkwell(module)
-        .verify()
-        .map_err(|problems| Diagnostic::error(format!("the module is not valid LLVM IR: {problems}")))?;
-    let (copy, options) = (module.clone(), &Options { bypasses_back_end: true, ..options.clone() });
-    plan.lower(Module::from_inkwell(&copy), options, &Unwatched)?;
-    let written = spirv_in_place(Module::from_inkwell(&copy), options)?;
+    let written = spirv_of_copy(module, plan, options)?;
     std::fs::write(path, written.bytes).map_err(|cause| {
         Diagnostic::error(format!("cannot write `{path}`: {cause}"))
             .help("name a file in a directory that exists")

@@ -79,6 +79,12 @@ fn install_with_the_plugin() -> Result<()> {
     assert!(prefix.path("include/xelower-cuda/hip/hip_runtime.h").exists());
     let opt = Tool::new("opt-22").arg("-load-pass-plugin").arg(prefix.path("lib/libxelower.so"));
     assert!(opt.args(["-passes=xelower", "-S"]).stdin(example()?).run()?.text().contains("GenISA"));
+    let build = "cc examples/c/compile.c $(pkg-config --cflags --libs xelower) -o /dev/null";
+    Tool::new("bash")
+        .args(["-c", build])
+        .env("PKG_CONFIG_PATH", prefix.path("lib/pkgconfig"))
+        .current_dir(CHECKOUT)
+        .run()?;
     assert_makes_a_gpu_binary(&prefix)
 }
 

@@ -15,7 +15,7 @@ pub const DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
-pub const NEEDS_RUNTIME: &str = "this needs Julia's runtime, which the device does not have; keep to numbers, \
+const NEEDS_RUNTIME: &str = "this needs Julia's runtime, which the device does not have; keep to numbers, \
     tuples, `Ptr`s and other `isbits` values of known types";
 
 /// What stands for a use of the running task, which is an error wherever it stays.
@@ -30,7 +30,7 @@ const NOT_NEGATIVE: [f64; 2] = [0.0, f64::INFINITY];
 
 /// `Base`'s functions on floats: Julia's name, how many arguments, libm's name, and the range outside which the first
 /// argument throws a `DomainError`.
-pub const MATHS: &[(&str, usize, &str, [f64; 2])] = &[
+const MATHS: &[(&str, usize, &str, [f64; 2])] = &[
     ("acos", 1, "acos", [-1.0, 1.0]),
     ("acosh", 1, "acosh", [1.0, f64::INFINITY]),
     ("asin", 1, "asin", [-1.0, 1.0]),
@@ -100,4 +100,14 @@ pub fn reads_array_header<'ir>(instruction: Value<'ir>) -> bool {
     let name = instruction.metadata("tbaa").and_then(first).and_then(first).and_then(Value::metadata_string);
     let fields = ["jtbaa_array", "jtbaa_memory"];
     name.is_some_and(|name| name != "jtbaa_arraybuf" && fields.iter().any(|start| name.starts_with(start)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_the_functions() {
+        let mut names: Vec<_> = super::MATHS.iter().map(|row| format!("`{}`", row.0)).collect();
+        names.dedup();
+        crate::manual::expect_section("front-ends.md", "julia", &format!("  {}\n", names.join(" ")));
+    }
 }

@@ -9,7 +9,7 @@ use super::{
     libraries, link,
     plan::Plan,
     read::read,
-    watcher::{Activity, Watcher, timed},
+    watcher::{Activity, Unwatched, Watcher, timed},
 };
 use crate::{
     diagnostic::{Diagnostic, Error},
@@ -69,50 +69,54 @@ pub struct Job<'a> {
     pub watcher: &'a dyn Watcher,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// The job of a library call, which nothing watches.
+    pub fn unwatched(inputs: &'a [Input<'a>], plan: &'a Plan, options: &'a Options, format: Format) -> Self {
+        Self { inputs, options, plan, format: Some(format), timeout: None, is_last: false, watcher: &Unwatched }
+    }
+
     /// Lowers the inputs for one device, and writes them. For a GPU binary that gives its SPIR-V.
     pub(super) fn for_one_device(&self) -> Result<Compiled, Error> {
         let mut warnings = Vec::new();
-        match self.compile(&mut warnings) {
-            Ok(Compiled { bytes, report }) => Ok(Compiled { bytes, report: Report { warnings, ..report } }),
-            Err(error) => Err(error.after(warnings)),
-        }
+        with_warnings(self.compile(&mut warnings), warnings)
     }
 
     fn compile(&self, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
-        // After a damaged input or a panic, freeing the context could crash.
-        let context = ManuallyDrop::new(Context::create());
+        // After damaged bitcode or a panic, freeing the context could crash.
+        let (context, mut is_half_read) = (ManuallyDrop::new(Context::create()), false);
         let mut options = self.options.clone();
-        let modules = timed(self.watcher, "read", || self.read(&context, &mut options, warnings))?;
+        let module = timed(self.watcher, "read", || self.read(&context, &mut options, warnings, &mut is_half_read));
         let job = Job { options: &options, ..*self };
         // The context frees the modules that it still holds.
-        let outcome = modules.map(ManuallyDrop::new).map_err(Error::from).and_then(|it| job.finish(&it, warnings));
-        if !self.is_last {
+        let outcome = module.map(ManuallyDrop::new).map_err(Error::from).and_then(|it| job.finish(&it, warnings));
+        if !self.is_last && !is_half_read {
             drop(ManuallyDrop::into_inner(context));
         }
         outcome
     }
 
-    /// The outer error is the reader's, and the inner one the linker's.
     fn read<'ir>(
         &self,
         context: &'ir Context,
         options: &mut Options,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Result<Module<'ir>, Diagnostic>, Diagnostic> {
+        is_half_read: &mut bool,
+    ) -> Result<Module<'ir>, Diagnostic> {
         if self.inputs.iter().any(is_archive) {
             self.watcher.begin(Activity::Linking);
-            return libraries::read(context, self.inputs, options, warnings).map(link::link);
+            let modules = libraries::read(context, self.inputs, options, warnings);
+            *is_half_read = modules.is_err();
+            return link::link(modules?);
         }
         // What the roots reach is known only once all inputs are linked.
         let prune_for = (self.inputs.len() == 1 && self.plan.prunes_first()).then_some(self.options);
         let mut modules = Vec::new();
         for &Input { name, bytes } in self.inputs {
             self.watcher.begin(Activity::Reading(name));
-            modules.push((read(context, name, bytes, prune_for, warnings)?, name));
+            modules.push((read(context, name, bytes, prune_for, warnings, is_half_read)?, name));
         }
         self.watcher.begin(Activity::Linking);
-        Ok(link::link(modules))
+        link::link(modules)
     }
 
     fn finish(&self, module: &Module<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Compiled, Error> {
@@ -137,5 +141,21 @@ impl Job<'_> {
                 written.bytes
             }),
         })
+    }
+}
+
+/// Gives what the command would write for a module, which stays as it is.
+#[cfg(feature = "plugin")]
+pub fn spirv_of_copy(module: &Module<'_>, plan: &Plan, options: &Options) -> Result<Compiled, Error> {
+    let copy = emit::copy_of(module)?;
+    let mut warnings = Vec::new();
+    let outcome = Job::unwatched(&[], plan, options, Format::Spirv).finish(&copy, &mut warnings);
+    with_warnings(outcome, warnings)
+}
+
+fn with_warnings(outcome: Result<Compiled, Error>, warnings: Vec<Diagnostic>) -> Result<Compiled, Error> {
+    match outcome {
+        Ok(Compiled { bytes, report }) => Ok(Compiled { bytes, report: Report { warnings, ..report } }),
+        Err(error) => Err(error.after(warnings)),
     }
 }

@@ -12,7 +12,10 @@ mod read;
 mod run;
 mod sniff;
 mod stages;
+pub mod versions;
 pub mod watcher;
 mod wide_constants;
 
 pub use self::job::{Compiled, Format, Input, Job};
+#[cfg(feature = "plugin")]
+pub use self::{job::spirv_of_copy, run::on_large_stack};

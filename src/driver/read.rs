@@ -14,20 +14,22 @@ use crate::{
 
 /// Parses one input. With `prune_for`, bodies that the pipeline would drop at once are left in the bitcode.
 ///
-/// After an error the context may hold a module that is not safe to free.
+/// `is_half_read` stays set after an error that may leave the context with a module that is not safe to free.
 pub fn read<'ir>(
     context: &'ir Context,
     name: &str,
     bytes: &[u8],
     prune_for: Option<&Options>,
     warnings: &mut Vec<Diagnostic>,
+    is_half_read: &mut bool,
 ) -> Result<Module<'ir>, Diagnostic> {
     let opened = Opened::new(context, name, bytes)?;
+    *is_half_read = true;
     match prune_for {
         Some(options) => _ = opened.load_reached(&roots(opened.module(), options))?,
         None => opened.load_all()?,
     }
-    opened.finish(warnings)
+    opened.finish(warnings).inspect(|_| *is_half_read = false)
 }
 
 /// A module whose symbols are known, and whose bodies may still be in the bitcode.

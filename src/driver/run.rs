@@ -22,18 +22,22 @@ const STACK_BYTES: usize = 1 << 30;
 /// The size to settle for under a tight limit on address space.
 const SMALL_STACK_BYTES: usize = 16 << 20;
 
+/// Does `work` on a thread whose stack is large enough for LLVM, and turns its panics into errors.
+pub fn on_large_stack<T: Send>(work: impl Fn() -> Result<T, Error> + Sync) -> Result<T, Error> {
+    let work = || contain_panics(&work);
+    thread::scope(|scope| {
+        let spawn = |bytes| thread::Builder::new().name("xelower".into()).stack_size(bytes).spawn_scoped(scope, work);
+        let thread = spawn(STACK_BYTES).or_else(|_| spawn(SMALL_STACK_BYTES));
+        let thread = thread.map_err(|cause| Diagnostic::error(format!("cannot start a thread: {cause}")))?;
+        thread.join().expect("panics are contained")
+    })
+}
+
 impl Job<'_> {
     /// Does the job on a thread with a large stack.
     pub fn run(&self) -> Result<Compiled, Error> {
         self.check_sizes()?;
-        let work = || contain_panics(|| self.for_each_device());
-        thread::scope(|scope| {
-            let spawn =
-                |bytes| thread::Builder::new().name("xelower".into()).stack_size(bytes).spawn_scoped(scope, work);
-            let thread = spawn(STACK_BYTES).or_else(|_| spawn(SMALL_STACK_BYTES));
-            let thread = thread.map_err(|cause| Diagnostic::error(format!("cannot start a thread: {cause}")))?;
-            thread.join().expect("panics are contained")
-        })
+        on_large_stack(|| self.for_each_device())
     }
 
     fn check_sizes(&self) -> Result<(), Diagnostic> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::limits;
+use super::{limits, versions::how_to_build_for};
 use crate::{
     diagnostic::{Diagnostic, last_words},
     ir,
@@ -88,7 +88,13 @@ pub fn explain(name: &str, bytes: &[u8], ir::ReadError { message, position }: ir
         let text = bytes.split(|&byte| byte == b'\n').nth(line - 1).unwrap_or_default();
         let excerpt = last_words(&String::from_utf8_lossy(text));
         let is_source = [".cl", ".c", ".cpp", ".rs"].iter().any(|extension| name.ends_with(extension));
-        let help = if is_source { EMIT_IR.into() } else { format!("the input must be IR that LLVM {major} reads") };
+        let help = match newer_clang(bytes, major) {
+            _ if is_source => EMIT_IR.into(),
+            Some(newer) => how_to_build_for(Some(&newer.to_string())),
+            None => format!(
+                "the input must be IR that LLVM {major} reads; that of a later LLVM needs a xelower built for it"
+            ),
+        };
         return Diagnostic::error(format!("{name}:{line}:{column}: not valid LLVM IR: {message}{excerpt}")).help(help);
     }
     // The reader adds "(Producer: 'LLVM23.0.0' Reader: 'LLVM 22.1.8')" to its message.
@@ -98,7 +104,13 @@ pub fn explain(name: &str, bytes: &[u8], ir::ReadError { message, position }: ir
         return Diagnostic::error(format!(
             "`{name}` is bitcode of a newer LLVM than this xelower's, {major}: {message}"
         ))
-        .help(format!("use a front end on LLVM {major} or older, or try its text IR"));
+        .help(how_to_build_for(producer.map(|producer| producer.to_string()).as_deref()));
     }
     Diagnostic::error(format!("`{name}` is truncated or damaged bitcode: {message}")).help("write it again")
+}
+
+/// The major version of the clang that wrote this text, if that is after `major`.
+fn newer_clang(text: &[u8], major: u32) -> Option<u32> {
+    let text = String::from_utf8_lossy(text);
+    text.rsplit_once("clang version ")?.1.split('.').next()?.parse().ok().filter(|&version| version > major)
 }

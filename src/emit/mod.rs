@@ -30,10 +30,14 @@ use crate::{
 /// # Errors
 /// The module is not for `spir64` or `spirv64`, or holds something that SPIR-V cannot express.
 pub fn spirv(module: &Module<'_>) -> Result<Vec<u8>, Error> {
+    Ok(spirv_in_place(ir::Module::from_inkwell(&copy_of(module)?), &Options::default())?.bytes)
+}
+
+pub(crate) fn copy_of<'ir>(module: &Module<'ir>) -> Result<Module<'ir>, Diagnostic> {
     // inkwell's `clone` panics on an invalid module.
     let invalid = |problems: String| Diagnostic::error(format!("the module is not valid LLVM IR: {}", problems.trim()));
     ir::Module::from_inkwell(module).verify().map_err(invalid)?;
-    Ok(spirv_in_place(ir::Module::from_inkwell(&module.clone()), &Options::default())?.bytes)
+    Ok(module.clone())
 }
 
 /// As [`spirv`] for a valid module. One that has not been through the whole pipeline may change.

@@ -246,9 +246,9 @@ impl<'ir> Value<'ir> {
     /// The cases of a switch, without its default.
     pub fn switch_cases(self) -> Vec<(Self, Block<'ir>)> {
         self.expect(&[Opcode::Switch]);
-        #[cfg(feature = "llvm22")]
+        #[cfg(since_llvm22)]
         let value = |successor: usize| Self::new(ffi!(LLVMGetSwitchCaseValue(self.raw(), successor as u32)));
-        #[cfg(not(feature = "llvm22"))]
+        #[cfg(not(since_llvm22))]
         let value = |successor: usize| self.operand(2 * successor);
         self.successors().into_iter().enumerate().skip(1).map(|(at, block)| (value(at), block)).collect()
     }

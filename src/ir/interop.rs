@@ -43,3 +43,15 @@ impl<'ir> Function<'ir> {
         unsafe { FunctionValue::new(self.raw()) }.expect("a function")
     }
 }
+
+/// Describes the LLVM that the process has loaded, unless it is the one that xelower calls.
+#[cfg(feature = "plugin")]
+pub fn foreign_llvm() -> Option<String> {
+    // SAFETY: this repeats the signature of its definition in `shim/plugin.cpp`.
+    unsafe extern "C" {
+        safe fn xe_foreign_llvm() -> *const std::ffi::c_char;
+    }
+    let host = xe_foreign_llvm();
+    // SAFETY: the shim gives null or a C string that this thread keeps.
+    (!host.is_null()).then(|| unsafe { std::ffi::CStr::from_ptr(host) }.to_string_lossy().into_owned())
+}

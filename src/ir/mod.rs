@@ -79,6 +79,8 @@ pub use builder::Builder;
 pub use function::{CallingConvention, Function};
 pub use global::{Global, Linkage};
 pub use instruction::SourceFrame;
+#[cfg(feature = "plugin")]
+pub use interop::foreign_llvm;
 pub use interop::with_raw_module;
 pub use loop_exits::LoopExit;
 pub use memory::Ordering;

@@ -2,16 +2,20 @@
 
 use inkwell::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate};
 
-/// Defines an enum that mirrors one of the C API's, with conversions both ways.
+/// Defines an enum that mirrors one of the C API's, with conversions both ways. Those under `also` are only read.
 macro_rules! mirror {
-    ($(#[$doc:meta])* $name:ident: $raw:ident { $($(#[$only:meta])* $ours:ident = $theirs:ident),* $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident: $raw:ident { $($(#[$only:meta])* $ours:ident = $theirs:ident),* $(,)? }
+     $(also { $($(#[$when:meta])* $other:ident => $same:ident),* })?) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name { $($ours),* }
 
         impl $name {
             pub(super) fn new(raw: $raw) -> Self {
-                match raw { $($(#[$only])* $raw::$theirs => Self::$ours),* }
+                match raw {
+                    $($(#[$only])* $raw::$theirs => Self::$ours,)*
+                    $($($(#[$when])* $raw::$other => Self::$same,)*)?
+                }
             }
 
             pub(super) fn raw(self) -> $raw {
@@ -27,9 +31,10 @@ macro_rules! mirror {
 
 mirror! {
     /// What an instruction or a constant expression does.
-    #[cfg_attr(not(feature = "llvm22"), allow(dead_code))]
+    #[cfg_attr(not(since_llvm22), allow(dead_code))]
     Opcode: LLVMOpcode {
-        Ret = LLVMRet, Br = LLVMBr, Switch = LLVMSwitch, IndirectBr = LLVMIndirectBr, Invoke = LLVMInvoke,
+        Ret = LLVMRet, #[cfg(not(since_llvm23))] Br = LLVMBr,
+        Switch = LLVMSwitch, IndirectBr = LLVMIndirectBr, Invoke = LLVMInvoke,
         Unreachable = LLVMUnreachable, CallBr = LLVMCallBr,
         FNeg = LLVMFNeg, Add = LLVMAdd, FAdd = LLVMFAdd, Sub = LLVMSub, FSub = LLVMFSub, Mul = LLVMMul,
         FMul = LLVMFMul, UDiv = LLVMUDiv, SDiv = LLVMSDiv, FDiv = LLVMFDiv, URem = LLVMURem, SRem = LLVMSRem,
@@ -37,7 +42,7 @@ mirror! {
         Alloca = LLVMAlloca, Load = LLVMLoad, Store = LLVMStore, Gep = LLVMGetElementPtr,
         Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpToUi = LLVMFPToUI, FpToSi = LLVMFPToSI,
         UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP, FpTrunc = LLVMFPTrunc, FpExt = LLVMFPExt,
-        PtrToInt = LLVMPtrToInt, #[cfg(feature = "llvm22")] PtrToAddr = LLVMPtrToAddr, IntToPtr = LLVMIntToPtr,
+        PtrToInt = LLVMPtrToInt, #[cfg(since_llvm22)] PtrToAddr = LLVMPtrToAddr, IntToPtr = LLVMIntToPtr,
         BitCast = LLVMBitCast, AddrSpaceCast = LLVMAddrSpaceCast,
         ICmp = LLVMICmp, FCmp = LLVMFCmp, Phi = LLVMPHI, Call = LLVMCall, Select = LLVMSelect,
         UserOp1 = LLVMUserOp1, UserOp2 = LLVMUserOp2, VaArg = LLVMVAArg,
@@ -47,6 +52,7 @@ mirror! {
         Resume = LLVMResume, LandingPad = LLVMLandingPad, CleanupRet = LLVMCleanupRet, CatchRet = LLVMCatchRet,
         CatchPad = LLVMCatchPad, CleanupPad = LLVMCleanupPad, CatchSwitch = LLVMCatchSwitch,
     }
+    also { #[cfg(since_llvm23)] LLVMUncondBr => Br, #[cfg(since_llvm23)] LLVMCondBr => Br }
 }
 
 mirror! {

@@ -67,7 +67,11 @@ uint64_t xe_known_alignment(LLVMValueRef pointer, LLVMModuleRef module) {
 }
 
 void xe_signed_range(LLVMValueRef integer, int64_t *least, int64_t *most) {
+#if LLVM_VERSION_MAJOR >= 23
+  ConstantRange range = computeConstantRange(unwrap(integer), true, DataLayout()).sextOrTrunc(64);
+#else
   ConstantRange range = computeConstantRange(unwrap(integer), true).sextOrTrunc(64);
+#endif
   if (range.isEmptySet())
     range = ConstantRange::getFull(64);
   *least = range.getSignedMin().getSExtValue();
@@ -371,13 +375,18 @@ void xe_loop_exits(LLVMValueRef function, void *list,
 // Without `declare` nothing is added to the module, and any non-null result means yes.
 LLVMValueRef xe_intrinsic_overload(LLVMValueRef intrinsic, LLVMTypeRef type, bool declare) {
   Function *old = unwrap<Function>(intrinsic);
+  SmallVector<Type *> overloads;
+#if LLVM_VERSION_MAJOR >= 23
+  if (!Intrinsic::isSignatureValid(old->getIntrinsicID(), unwrap<FunctionType>(type), overloads))
+    return nullptr;
+#else
   SmallVector<Intrinsic::IITDescriptor> table;
   Intrinsic::getIntrinsicInfoTableEntries(old->getIntrinsicID(), table);
   ArrayRef<Intrinsic::IITDescriptor> remaining = table;
-  SmallVector<Type *> overloads;
   if (Intrinsic::matchIntrinsicSignature(unwrap<FunctionType>(type), remaining, overloads) !=
       Intrinsic::MatchIntrinsicTypes_Match)
     return nullptr;
+#endif
   if (!declare)
     return intrinsic;
   return LLVMGetIntrinsicDeclaration(wrap(old->getParent()), old->getIntrinsicID(),

@@ -77,7 +77,7 @@ const char *xe_foreign_llvm() {
     version(&major, nullptr, nullptr);
   if (major == LLVM_VERSION_MAJOR)
     return shared ? nullptr : "another LLVM"; // LLVMGetVersion came with LLVM 16, so this may have been our own.
-  static char text[32];
+  thread_local char text[32];
   snprintf(text, sizeof text, "LLVM %u", major);
   return text;
 }

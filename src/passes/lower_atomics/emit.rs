@@ -102,7 +102,7 @@ impl<'ir> Emitter<'_, 'ir> {
 
     fn integer_message(&self, access: Access, bits: u32, address: Value<'ir>, operands: &[Value<'ir>]) -> Value<'ir> {
         let space = address.ty().space().expect("an address");
-        self.message(Request { access, bits, is_plain_float: false, space }, address, operands)
+        self.message(Request { access, bits, is_plain_float: false, has_lanes: false, space }, address, operands)
     }
 
     /// Replaces the integer at `address` with `change` of it, and gives the one that was replaced.

@@ -73,7 +73,8 @@ fn read<'ir>(instruction: Value<'ir>, session: &Session<'_>) -> Result<Atomic<'i
     let (bytes, alignment) = (instruction.module().store_size_of(ty), instruction.alignment());
     let is_plain_float = matches!(ty.kind(), TypeKind::Half | TypeKind::Float | TypeKind::Double);
     let space = address.ty().space().expect("an address");
-    let request = Request { access, bits: 8 * bytes.min(1 << 20) as u32, is_plain_float, space };
+    let request =
+        Request { access, bits: 8 * bytes.min(1 << 20) as u32, is_plain_float, has_lanes: ty.lanes().is_some(), space };
 
     let refuse = |message: String, help: &str| Err((message, help.to_owned()));
     if !matches!(bytes, 1 | 2 | 4 | 8) {

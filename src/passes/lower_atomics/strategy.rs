@@ -33,6 +33,8 @@ pub struct Request {
     pub bits: u32,
     /// Whether the value is one `half`, `float` or `double`, the only floats that a message computes on.
     pub is_plain_float: bool,
+    /// Whether the value is a vector, whose lanes no message keeps apart.
+    pub has_lanes: bool,
     pub space: Space,
 }
 
@@ -80,6 +82,11 @@ impl Request {
             Access::Load => Operation::Rmw(RmwOp::Or),
             Access::Store => Operation::Rmw(RmwOp::Xchg),
             Access::CompareExchange => Operation::CompareExchange,
+            Access::Update(op)
+                if self.has_lanes && !matches!(op, RmwOp::Xchg | RmwOp::And | RmwOp::Or | RmwOp::Xor) =>
+            {
+                return None;
+            }
             Access::Update(RmwOp::FSub) => Operation::Rmw(RmwOp::FAdd),
             Access::Update(op) => Operation::Rmw(op),
         };

@@ -59,7 +59,7 @@ fn table() -> String {
             RmwOp::ALL.iter().filter(|op| op.is_float() == is_float).map(|&op| (op.name(), Access::Update(op)));
         let mut rows: Vec<(Vec<_>, Vec<_>)> = Vec::new();
         for (name, access) in moves.into_iter().filter(|_| !is_float).chain(updates) {
-            let request = Request { access, bits, is_plain_float: is_float && ty != "bfloat", space };
+            let request = Request { access, bits, is_plain_float: is_float && ty != "bfloat", has_lanes: false, space };
             let cells: Vec<_> = columns.iter().map(|(_, target)| cell(request, *target)).collect();
             match rows.iter_mut().find(|row| row.1 == cells) {
                 Some(row) => row.0.push(name),
@@ -87,7 +87,8 @@ fn a_lock_is_never_mixed_with_messages() {
         {
             let target = Target { device: device.capabilities(), portable };
             let locks = accesses.map(|access| {
-                choose(Request { access, bits, is_plain_float: true, space }, target).0 == Strategy::Lock
+                choose(Request { access, bits, is_plain_float: true, has_lanes: false, space }, target).0
+                    == Strategy::Lock
             });
             assert!(locks.iter().all(|&lock| lock == locks[0]), "{device}, {bits} bits, {space}");
         }
