@@ -15,16 +15,18 @@ fn main() {
 }
 
 fn list_carried_crates() {
-    let crates = Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it")).join("crates");
-    let mut rows = Vec::new();
-    for name in CARRIED_CRATES.into_iter().filter(|name| crates.join(name).exists()) {
+    let (mut pending, mut rows) = (Vec::new(), Vec::new());
+    for name in CARRIED_CRATES.into_iter().filter(|name| Path::new("crates").join(name).exists()) {
         println!("cargo::rerun-if-changed=crates/{name}/src");
-        let sources = fs::read_dir(crates.join(name).join("src")).expect("a crate has sources").flatten();
-        let sources = sources.map(|entry| format!("{name}/src/{}", entry.file_name().display()));
-        for file in sources.chain([format!("{name}/Cargo.toml")]) {
-            rows.push(format!(
-                "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/crates/\", {file:?})))"
-            ));
+        pending.extend([format!("{name}/Cargo.toml"), format!("{name}/src")]);
+    }
+    while let Some(path) = pending.pop() {
+        match fs::read_dir(Path::new("crates").join(&path)) {
+            Ok(entries) => pending.extend(entries.flatten().map(|it| format!("{path}/{}", it.file_name().display()))),
+            Err(_) => {
+                let in_checkout = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/crates/\", {path:?})");
+                rows.push(format!("({path:?}, include_str!({in_checkout}))"));
+            }
         }
     }
     rows.sort();

@@ -48,10 +48,6 @@ fn workshop() -> Result<Scratch> {
 
 /// Runs a command, and gives what it printed on both streams.
 fn run(command: &str, scratch: &Scratch) -> Result<String> {
-    if command.contains("--crate-type=staticlib") {
-        let handler = "#[panic_handler] fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }";
-        scratch.write("kernel.rs", fs::read_to_string(scratch.path("kernel.rs"))? + handler);
-    }
     let script = format!("PATH=$PWD:$PATH; export LD_LIBRARY_PATH=$PWD; exec 2>&1; {command}");
     Ok(Tool::new("bash").args(["-c", &script]).current_dir(scratch.dir()).run()?.text())
 }

@@ -33,6 +33,7 @@ fn example() -> Result<Vec<u8>> {
 
 fn assert_makes_a_gpu_binary(prefix: &Scratch) -> Result<()> {
     prefix.write("k.bc", example()?);
+    Tool::new(prefix.path("bin/cargo-xelower")).args(["xelower", "--version"]).run()?;
     Tool::new(prefix.path("bin/xelower")).args(["k.bc", "-o", "k.bin"]).current_dir(prefix.dir()).run()?;
     assert!(fs::read(prefix.path("k.bin"))?.starts_with(b"\x7FELF"));
     Ok(())

@@ -62,7 +62,7 @@ fn compile(source: &Path) -> Result<(Vec<u8>, Report)> {
 fn find_device() -> Result<Device> {
     let devices = [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU].into_iter().flat_map(get_all_devices).flatten();
     let takes_spirv = |device: &Device| device.il_version().is_ok_and(|versions| versions.contains("SPIR-V"));
-    Ok(devices.map(Device::new).find(takes_spirv).ok_or("no OpenCL device takes SPIR-V; see docs/rust-kernels.md")?)
+    Ok(devices.map(Device::new).find(takes_spirv).ok_or("no OpenCL device takes SPIR-V; see docs/hosts.md")?)
 }
 
 /// The inner `Err` describes a panic of the kernel.

@@ -1,17 +1,29 @@
 //! Which symbols a module is lowered for: its kernels, its exports, and the variables that the host can reach.
 
 use crate::{
-    ir::{Linkage, Module, Space, Value},
+    ir::{Function, Linkage, Module, Space, Value},
     options::{Options, matches_any},
 };
+
+/// The section that marks a kernel, in a language that has no convention for one.
+const KERNEL_SECTION: &str = ".kernel";
 
 /// Whether a symbol is a kernel, or is to become one: a defined function, or an alias of one.
 pub fn is_kernel(symbol: Value<'_>, options: &Options) -> bool {
     let target = symbol.aliasee().map_or(symbol, Value::without_pointer_casts);
     target.as_function().is_some_and(|function| {
         !function.is_declaration()
-            && (function.convention().marks_kernel() || matches_any(&options.kernels, &symbol.name()))
+            && (function.convention().marks_kernel()
+                || function.section() == KERNEL_SECTION
+                || matches_any(&options.kernels, &symbol.name()))
     })
+}
+
+/// Once the convention marks the kernel, so that no copy of the function is taken for another.
+pub fn drop_kernel_section(kernel: Function<'_>) {
+    if kernel.section() == KERNEL_SECTION {
+        kernel.clear_section();
+    }
 }
 
 /// Whether the host may read and write this symbol between launches, as it may CUDA's `__device__` variables.

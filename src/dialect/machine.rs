@@ -8,6 +8,13 @@ use crate::{
 /// The section that asks for local memory, in a language that has no address spaces.
 pub const LOCAL_SECTION: &str = ".local";
 
+/// An undefined array of no bytes by this name is the local memory whose size each launch chooses.
+pub const DYNAMIC_LOCAL: &str = "xelower_dynamic_local";
+
+/// A kernel calls these to require its sizes: `void (i32, i32, i32)` and `void (i32)`.
+pub const REQUIRE_WORK_GROUP_SIZE: &str = "xelower_require_work_group_size";
+pub const REQUIRE_SUB_GROUP_SIZE: &str = "xelower_require_sub_group_size";
+
 /// What a module was compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {

@@ -12,6 +12,7 @@ pub mod gpu;
 pub mod julia;
 pub mod machine;
 pub mod rust;
+pub mod x86;
 mod zig;
 
 pub use self::rust::HOW_TO_EXPORT;

@@ -42,12 +42,11 @@ pub const HOW_TO_EXPORT: &str = "in Rust, make the function `#[no_mangle] pub`";
 /// Where `core::panic::Location` has its line, after the file's address and length.
 pub const LOCATION_LINE_OFFSET: u64 = 16;
 
-/// The toolchain's libraries that a kernel can have use for. xelower supplies what `compiler_builtins` does.
-const STANDARD_LIBRARIES: [&str; 5] = ["libcore-", "liballoc-", "libstd-", "libstd_detect-", "libhashbrown-"];
-
+/// Whether this is the path of the `.rlib` of `core`, `alloc` or `std`.
 pub fn is_standard_library(path: &str) -> bool {
-    let file = path.rsplit('/').next().unwrap_or(path);
-    file.ends_with(".rlib") && STANDARD_LIBRARIES.iter().any(|start| file.starts_with(start))
+    let name =
+        path.rsplit('/').next().and_then(|file| file.strip_prefix("lib")?.strip_suffix(".rlib")?.split_once('-'));
+    name.is_some_and(|(name, _)| STANDARD_CRATES.iter().any(|it| it.strip_suffix("::") == Some(name)))
 }
 
 /// Whether a symbol is neither mangled nor one of the runtime's, and so comes from `#[no_mangle]` or `#[export_name]`.
@@ -55,6 +54,17 @@ pub fn is_named_by_user(symbol: &str) -> bool {
     let of_runtime =
         ["rust_eh_personality", "rust_begin_unwind", "__rust_", "_Unwind_", "__rustc_", "anon.", "DW.ref."];
     rustc_demangle::try_demangle(symbol).is_err() && !of_runtime.iter().any(|start| symbol.starts_with(start))
+}
+
+/// The crate that a function's demangled path starts in. Empty for a name that is no path.
+pub fn crate_of(path: &str) -> &str {
+    let (start, _) = path.split_once("::").unwrap_or_default();
+    start.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default()
+}
+
+/// Whether this crate executes `cpuid` only for its callers.
+pub fn asks_cpuid_for_others(name: &str) -> bool {
+    ["core", "std", "std_detect", "cpufeatures", "raw_cpuid"].contains(&name)
 }
 
 fn is_stop(function: Function<'_>) -> bool {

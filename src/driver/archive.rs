@@ -5,7 +5,7 @@ use object::{
     read::archive::{ArchiveFile, ArchiveMember},
 };
 
-use super::{job::Input, sniff::is_bitcode};
+use super::{input::Input, sniff::is_bitcode};
 use crate::{diagnostic::Diagnostic, ir::Map};
 
 /// Where an object file keeps the bitcode that it was made from.

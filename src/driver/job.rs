@@ -6,6 +6,7 @@ use inkwell::{context::Context, module::Module};
 
 use super::{
     archive::is_archive,
+    input::Input,
     libraries, link,
     plan::Plan,
     read::read,
@@ -17,20 +18,6 @@ use crate::{
     options::Options,
     report::Report,
 };
-
-/// One module for [`compile`](crate::compile).
-#[derive(Clone, Copy, Debug)]
-pub struct Input<'a> {
-    pub(super) name: &'a str,
-    pub(super) bytes: &'a [u8],
-}
-
-impl<'a> Input<'a> {
-    /// LLVM IR, as text or as bitcode, or an archive of bitcode such as an `.rlib`. Messages call it by `name`.
-    pub fn new(name: &'a str, bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, bytes: bytes.as_ref() }
-    }
-}
 
 /// What [`compile`](crate::compile) writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use inkwell::{context::Context, module::Module};
 
 use super::{
     archive::{self, is_archive},
-    job::Input,
+    input::Input,
     read::Opened,
 };
 use crate::{

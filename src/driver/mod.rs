@@ -1,6 +1,7 @@
 //! What every face shares: reading, the limits, linking, the table of stages, and writing the result.
 
 mod archive;
+mod input;
 mod job;
 mod libraries;
 pub mod limits;
@@ -16,6 +17,9 @@ pub mod versions;
 pub mod watcher;
 mod wide_constants;
 
-pub use self::job::{Compiled, Format, Input, Job};
+pub use self::{
+    input::Input,
+    job::{Compiled, Format, Job},
+};
 #[cfg(feature = "plugin")]
 pub use self::{job::spirv_of_copy, run::on_large_stack};

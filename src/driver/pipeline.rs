@@ -32,6 +32,12 @@ pub const PIPELINE: &[Group] = &[
     group("xe-retarget", &[
         stage("xe-retarget-detect", retarget::detect::run,
             "Note whether the module is host code"),
+        stage("xe-retarget-required-sizes", retarget::required_sizes::run,
+            "Take over the group sizes that a kernel requires by a call"),
+        stage("xe-retarget-x86-extensions", retarget::x86_extensions::run,
+            "Drop the code for the extensions that cpuid will not report"),
+        stage("xe-retarget-x86", retarget::x86_code::run,
+            "Turn cpuid, SSE and SSE2 into plain IR"),
         stage("xe-retarget-tasks", retarget::tasks::run,
             "Drop what Julia's code tells its collector"),
         stage("xe-retarget-unwinding", retarget::unwinding::run,

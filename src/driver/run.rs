@@ -3,7 +3,8 @@
 use std::thread;
 
 use super::{
-    job::{Compiled, Format, Input, Job},
+    input::Input,
+    job::{Compiled, Format, Job},
     limits,
     panics::contain_panics,
     watcher::{Activity, timed},

@@ -43,6 +43,7 @@ unsafe extern "C" {
     pub fn xe_has_fixed_size(ty: LLVMTypeRef) -> bool;
     pub fn xe_is_must_tail(call: LLVMValueRef) -> bool;
     pub fn xe_inline_asm_text(assembly: LLVMValueRef) -> *mut c_char;
+    pub fn xe_is_intel_asm(assembly: LLVMValueRef) -> bool;
     pub fn xe_inline_asm_constraints(assembly: LLVMValueRef) -> *mut c_char;
     pub fn xe_rmw_operation(rmw: LLVMValueRef) -> *mut c_char;
     pub fn xe_fence_ordering(fence: LLVMValueRef) -> c_uint;

@@ -182,6 +182,11 @@ impl<'ir> Value<'ir> {
         self.is_inline_asm().then(|| take_message(ffi!(xe_inline_asm_constraints(self.0))))
     }
 
+    /// Whether this is inline assembly in Intel's syntax, and not AT&T's.
+    pub fn is_intel_asm(self) -> bool {
+        self.is_inline_asm() && ffi!(xe_is_intel_asm(self.0))
+    }
+
     /// The operands of a metadata node, with `None` for a null one. Other values have none.
     pub fn metadata_operands(self) -> Vec<Option<Self>> {
         if ffi!(LLVMIsAMDNode(self.0)).is_null() {

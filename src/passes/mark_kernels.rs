@@ -46,6 +46,7 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
         }
         kernel.set_convention(CallingConvention::SPIR_KERNEL);
         kernel.make_external();
+        roots::drop_kernel_section(*kernel);
     }
     for glob in &session.options.kernels {
         if !kernels.iter().any(|kernel| matches_any(std::slice::from_ref(glob), &kernel.name())) {

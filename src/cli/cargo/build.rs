@@ -1,11 +1,10 @@
 //! Has Cargo build a package, and finds the libraries that come of it.
 
 use std::{
-    env,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
 };
 
 use clap::ArgMatches;
@@ -13,10 +12,16 @@ use serde::Deserialize;
 
 use super::{
     flags, own_crates,
+    tools::{output, tool},
     workspace::{Package, Target, Workspace},
     wrapper,
 };
-use crate::{cli::Failure, diagnostic::Diagnostic, dialect::rust::is_standard_library};
+use crate::{cli::Failure, diagnostic::Diagnostic};
+
+/// How the names start of the toolchain's libraries that `std` does not use, or that xelower stands in for. Any other
+/// may hold an instance of a generic function that unoptimised code shares.
+const NOT_FOR_KERNELS: [&str; 6] =
+    ["compiler_builtins-", "getopts-", "panic_", "proc_macro-", "profiler_builtins-", "test-"];
 
 /// One crate of the kernels' build.
 pub struct Library {
@@ -24,7 +29,7 @@ pub struct Library {
     /// Its package and version, for messages.
     pub title: String,
     /// Where its manifest is.
-    pub folder: PathBuf,
+    folder: PathBuf,
     pub rlib: PathBuf,
     is_local: bool,
 }
@@ -116,7 +121,10 @@ impl Cargo {
         let entries =
             fs::read_dir(folder).map_err(|cause| Diagnostic::error(format!("cannot list `{folder}`: {cause}")))?;
         let mut libraries: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        libraries.retain(|path| is_standard_library(&path.to_string_lossy()));
+        libraries.retain(|path| {
+            let name = path.file_name().and_then(|file| file.to_str()?.strip_suffix(".rlib")?.strip_prefix("lib"));
+            name.is_some_and(|name| !NOT_FOR_KERNELS.iter().any(|start| name.starts_with(start)))
+        });
         libraries.sort();
         Ok(libraries)
     }
@@ -140,17 +148,4 @@ pub fn write_sources(path: &Path, workspace: &Workspace, libraries: &[Library]) 
     let files = sources.chain(manifests).chain(of_workspace).filter(|file: &PathBuf| file.exists());
     fs::write(path, files.map(|file| format!("{}\n", file.display())).collect::<String>())
         .map_err(|cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display())))
-}
-
-/// `cargo` or `rustc`: the one that the environment names, as Cargo would choose it.
-pub fn tool(name: &str) -> Command {
-    Command::new(env::var_os(name.to_uppercase()).unwrap_or_else(|| name.into()))
-}
-
-/// What a tool prints on standard output. Its messages go straight to the user.
-pub fn output(tool: &mut Command) -> Result<String, Failure> {
-    let finished = tool.stderr(Stdio::inherit()).output().map_err(|cause| {
-        Diagnostic::error(format!("cannot run `{}`: {cause}", tool.get_program().display())).help("put it on `PATH`")
-    })?;
-    finished.status.success().then(|| String::from_utf8_lossy(&finished.stdout).into_owned()).ok_or(Failure::Reported)
 }

@@ -8,6 +8,7 @@ mod build;
 mod flags;
 mod memo;
 mod own_crates;
+mod tools;
 mod workspace;
 mod wrapper;
 
@@ -31,7 +32,7 @@ use super::{
     console,
     destination::Destination,
 };
-use crate::diagnostic::Diagnostic;
+use crate::{diagnostic::Diagnostic, dialect::rust};
 
 /// Runs the `cargo xelower` command.
 pub fn main() -> ExitCode {
@@ -72,7 +73,7 @@ fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
     if let Some(path) = matches.get_one::<PathBuf>("dep-info") {
         build::write_sources(path, &workspace, &libraries)?;
     }
-    lower(&job, &stem, |message| name_crate(message, &libraries, &workspace.workspace_root))?;
+    lower(&job, &stem, |message| name_crate(message, &libraries))?;
     if !matches.get_flag("quiet") {
         defaults.iter().for_each(|(_, path)| console::print(&format!("       Wrote {}", path.display())));
     }
@@ -127,16 +128,14 @@ fn lower(job: &Job, stem: &Path, annotate: impl Fn(&str) -> String) -> Result<()
     Ok(super::destination::write_all(products.paired_with(&destinations).filter(is_stale))?)
 }
 
-/// Adds the dependency that a message is about: the one with the first source file on its chain of calls.
-fn name_crate(message: &str, libraries: &[Library], root: &Path) -> String {
-    let owner = |line: &str| {
-        let place =
-            line.strip_prefix("  --> ").or_else(|| Some(line.strip_prefix("  note: ")?.rsplit_once("` at ")?.1))?;
-        let file = root.join(place.split_once(".rs:")?.0);
-        libraries.iter().filter(|it| file.starts_with(&it.folder)).max_by_key(|it| it.folder.as_os_str().len())
-    };
-    match message.lines().find_map(owner).filter(|owner| owner.rlib != libraries[0].rlib) {
-        Some(owner) => format!("{message}\n  note: this is in the dependency {}", owner.title),
-        None => message.to_owned(),
+/// Adds the dependency that a message is about: the first of our crates on its chain of calls.
+fn name_crate(message: &str, libraries: &[Library]) -> String {
+    let places = message.lines().filter(|line| line.starts_with("  --> ") || line.starts_with("  note: called by "));
+    let mut crates = places.filter_map(|line| line.split('`').nth(1)).map(rust::crate_of);
+    let owner = crates.find(|&name| libraries.iter().any(|library| library.name == name));
+    let versions: Vec<_> = libraries[1..].iter().filter(|it| Some(&*it.name) == owner).map(|it| &*it.title).collect();
+    match versions.is_empty() {
+        true => message.to_owned(),
+        false => format!("{message}\n  note: this is in the dependency {}", versions.join(" or ")),
     }
 }

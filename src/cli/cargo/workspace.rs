@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 use serde::Deserialize;
 
-use super::{build, flags};
+use super::{flags, tools};
 use crate::{cli::Failure, diagnostic::Diagnostic};
 
 #[derive(Deserialize)]
@@ -41,10 +41,10 @@ struct Dependency {
 
 impl Workspace {
     pub fn find(matches: &ArgMatches) -> Result<Self, Failure> {
-        let mut cargo = build::tool("cargo");
+        let mut cargo = tools::tool("cargo");
         cargo.args(["metadata", "--no-deps", "--format-version=1"]);
         cargo.args(flags::named(&[flags::FOR_ANY_CALL, &["manifest-path"]].concat(), matches));
-        serde_json::from_str(&build::output(&mut cargo)?)
+        serde_json::from_str(&tools::output(&mut cargo)?)
             .map_err(|cause| Diagnostic::error(format!("cannot read what `cargo metadata` printed: {cause}")).into())
     }
 

@@ -167,6 +167,8 @@ bool xe_is_must_tail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustT
 
 char *xe_inline_asm_text(LLVMValueRef assembly) { return message(unwrap<InlineAsm>(assembly)->getAsmString()); }
 
+bool xe_is_intel_asm(LLVMValueRef assembly) { return unwrap<InlineAsm>(assembly)->getDialect() == InlineAsm::AD_Intel; }
+
 char *xe_inline_asm_constraints(LLVMValueRef assembly) {
   return message(unwrap<InlineAsm>(assembly)->getConstraintString());
 }

@@ -1,14 +1,14 @@
 //! Chooses the memory for each variable of a flat module.
 
 use crate::{
-    dialect::machine::LOCAL_SECTION,
+    dialect::machine::{DYNAMIC_LOCAL, LOCAL_SECTION},
     ir::{Global, Linkage, Opcode, Set, Space, Use, Value},
 };
 
 /// The space for a variable that is in space 0. For constant memory, which has no generic addresses, it adds the
 /// variable and each pointer into it to `constant_pointers`.
 pub fn choose_space<'ir>(global: Global<'ir>, constant_pointers: &mut Set<Value<'ir>>) -> Space {
-    if global.section() == LOCAL_SECTION {
+    if global.section() == LOCAL_SECTION || (global.is_declaration() && global.name() == DYNAMIC_LOCAL) {
         return Space::LOCAL;
     }
     let is_plain_data = global.is_read_only()

@@ -1,6 +1,7 @@
 //! Applies each check to the whole of its corpus and prints counts. Run it by `scripts/corpus`.
 
 mod calibration;
+mod crates;
 mod cuda;
 mod front_ends;
 
@@ -30,6 +31,8 @@ fn main() -> ExitCode {
         ("cuda", cuda::kernels),
         ("cuda-maths", cuda::libraries),
         ("cuda-hashcat", cuda::hashcat),
+        ("crates", crates::real_crates),
+        ("example", crates::example),
         ("calibration", calibration::on_intels_route),
         ("decoding", calibration::decoding),
         ("sycl", front_ends::sycl),
