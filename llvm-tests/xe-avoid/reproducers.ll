@@ -9,7 +9,7 @@
 ; RUN: %lower xe-avoid-private-nulls %{of}/narrowed-null.ll | FileCheck %s --check-prefix=TAG
 ; TAG: load volatile i8, ptr addrspace(4)
 
-; RUN: %lower xe-avoid-tagged-slots %{of}/retyped-select.ll | FileCheck %s --check-prefix=HIDDEN
+; RUN: %lower xe-avoid-moved-casts %{of}/retyped-select.ll | FileCheck %s --check-prefix=HIDDEN
 ; HIDDEN: [[MOVED:%.*]] = getelementptr i8, ptr %first, i64 [[NOUGHT:%.*]]
 ; HIDDEN-NEXT: addrspacecast ptr [[MOVED]]
 ; HIDDEN-NEXT: ptrtoint

@@ -27,6 +27,7 @@ pub mod load_merging;
 pub mod loop_exits;
 pub mod misaligned_accesses;
 pub mod mixed_divisions;
+pub mod moved_casts;
 pub mod narrow_atomics;
 pub mod null_casts;
 pub mod odd_copies;
@@ -45,7 +46,6 @@ pub mod split_barriers;
 pub mod stale_loads;
 pub mod struct_slots;
 pub mod tables;
-pub mod tagged_slots;
 #[cfg(test)]
 mod tests;
 pub mod thread_numbers;

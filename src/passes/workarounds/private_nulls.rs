@@ -10,7 +10,7 @@
 //! finds a `ptrtoint` of a private pointer. If it finds an access through a generic pointer, it drops the tags too.
 //! Both go in a branch that never runs. Each kernel gets its own, since IGC may compile one again by itself.
 //!
-//! With no tags it is harmless too that IGC may take a private pointer for its cast; see `tagged_slots`.
+//! With no tags it is harmless too that IGC may take a private pointer for its cast; see `moved_casts`.
 
 use crate::{
     analysis::{call_graph::callers_of, private_arrays::widens_private},
