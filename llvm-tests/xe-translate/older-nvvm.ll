@@ -10,7 +10,7 @@ target triple = "nvptx64-nvidia-cuda"
 @question = private constant [11 x i8] c"__CUDA_FTZ\00"
 
 ; CHECK: define spir_kernel void @k(ptr addrspace(1) %data, ptr addrspace(3) align 32 "xelower-dynamic-shared" %dynamic_shared)
-; CHECK: call spir_func i64 @_Z12get_local_idj(i32 1)
+; CHECK: call spir_func noundef i64 @_Z12get_local_idj(i32 1)
 ; CHECK: store i32 %{{.*}}, ptr addrspace(3)
 ; CHECK: call spir_func void @_Z22__spirv_ControlBarrieriii(i32 2, i32 2, i32 784)
 ; CHECK: load i32, ptr addrspace(3) %dynamic_shared

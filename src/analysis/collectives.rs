@@ -21,6 +21,8 @@ pub enum Party {
 
 /// How the names start of a warp's operations that take a mask of its lanes first. `xe-retarget-warps` replaces them.
 pub const MASKED_PREFIX: &str = "xelower.warp.";
+/// Marks such a call that the whole warp makes, whatever the mask of each lane.
+pub const WHOLE_WARP: &str = "xelower.whole_warp";
 
 /// By how the name starts. The first row that fits counts.
 const BUILTINS: &[(Party, &[&str])] = &[
@@ -76,12 +78,17 @@ pub fn party_by_name(name: &str) -> Option<Party> {
 pub fn party_of(instruction: Value<'_>) -> Option<Party> {
     let symbol = instruction.callee().filter(|callee| callee.is_declaration())?.name();
     let (name, first) = (base_name(&symbol), instruction.operand(0));
-    if name.starts_with(MASKED_PREFIX) && first.as_signed() == Some(-1) {
+    if name.starts_with(MASKED_PREFIX) && (has_full_mask(instruction) || instruction.has_metadata(WHOLE_WARP)) {
         return Some(Party::SubGroup);
     }
     // SPIR-V's operations take their scope as an operand.
     let is_narrow = name.starts_with("__spirv_") && first.as_unsigned().map(Scope::from_spirv) == Some(Scope::SubGroup);
     party_by_name(name).map(|party| if is_narrow { party.max(Party::SubGroup) } else { party })
+}
+
+/// Whether this call is of a warp's operation whose mask names all lanes.
+pub fn has_full_mask(call: Value<'_>) -> bool {
+    call.operand(0).as_signed() == Some(-1) && call.called_value().name().starts_with(MASKED_PREFIX)
 }
 
 /// Whether this makes the whole work-group wait, and does nothing else.

@@ -23,9 +23,6 @@ fn expect(front_end: FrontEnd, flags: &[&str], declarations: &str, cases: &[(&st
 fn cuda() -> Result<()> {
     let declarations =
         "DEVICE float __nv_j0f(float), __nv_made_up(float), __nv_cosf(int); DEVICE int printf(const char *, ...);";
-    let parted = "int lane = __nvvm_read_ptx_sreg_laneid();
-        if (lane & 1) p[lane] = __nvvm_shfl_sync_idx_i32(0xff, lane, 0, 31);
-        else for (int i = 0; i < *p; i++) f[lane] += __nvvm_shfl_sync_idx_i32(0xff, i, 1, 31)";
     let cases = [
         ("*f = __nv_j0f(*f)", "`__nv_j0f` is a Bessel function"),
         ("*f = __nv_made_up(*f)", "`__nv_made_up` has no translation"),
@@ -44,14 +41,16 @@ fn cuda() -> Result<()> {
         (r#"asm("mov.u32 %0, elsewhere;" : "=r"(*p))"#, "`elsewhere` is no operand or register"),
         (r#"asm("addc.u32 %0, 1, 2;" : "=r"(*p))"#, "reads a carry that no earlier instruction"),
         (r#"printf("%*d", 4, *p)"#, "a conversion that the device cannot print"),
-        (parted, "the lanes of this mask may be at different calls"),
     ];
     expect(FrontEnd::Cuda, &["-O2"], declarations, &cases)
 }
 
 #[test]
 fn hip() -> Result<()> {
+    let parting_loop = "for (int i = __builtin_amdgcn_workitem_id_x(); i < p[0]; i += 32) if (i / 32 == p[1]) __builtin_amdgcn_s_barrier();
+        p[2] = __builtin_amdgcn_ballot_w32(true)";
     let cases = [
+        (parting_loop, "lanes may pass the barrier in this loop on different trips"),
         ("*f = __ocml_made_up_f32(*f)", "`__ocml_made_up_f32` has no translation"),
         ("*p = __ockl_dm_alloc(4)", "is a use of the heap"),
         ("*p = __builtin_amdgcn_s_getreg(1)", "is a clock or a register of the hardware"),

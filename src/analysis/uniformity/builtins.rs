@@ -1,7 +1,7 @@
 //! Which builtins give every work-item the same result.
 
 use crate::{
-    analysis::collectives::{Party, party_by_name, party_of},
+    analysis::collectives::{Party, has_full_mask, party_by_name, party_of},
     ir::{Function, Value},
     target::{builtins::is_opencl_name, mangling::base_name},
 };
@@ -39,8 +39,9 @@ pub fn outcome<'ir>(call: Value<'ir>, callee: Function<'ir>, party: Party) -> Ou
     let symbol = callee.name();
     let name = base_name(&symbol);
     if let Some(takers) = party_of(call) {
-        let gives_one_value =
-            ["_reduce_", "_all", "_any", "_broadcast", ".ballot", ".reduce."].iter().any(|part| name.contains(part));
+        let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let gives_one_value = has_any(&["_reduce_", "_all", "_any", "_broadcast"])
+            || (has_full_mask(call) && has_any(&[".ballot", ".reduce."]));
         return if gives_one_value && takers <= party { Outcome::Same } else { Outcome::Differs };
     }
     let reads_memory = call.arguments().iter().any(|argument| argument.ty().scalar().is_pointer());

@@ -7,6 +7,9 @@ use super::{
 };
 use crate::ir::{Function, Slot, Space};
 
+/// Starts a message for the host's standard error.
+pub const ERROR_MESSAGE: &str = "__ockl_fprintf_stderr_begin";
+
 #[rustfmt::skip]
 pub const TABLE: Table = Table { prefix: "llvm.amdgcn.", refused: REFUSED, topics: &[
     ("Ids", &[

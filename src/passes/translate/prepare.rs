@@ -29,6 +29,12 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
         );
     }
     merge_dynamic_arrays(module);
+    // AMD's header defines `assert` as a print to the host's standard error and a trap. Undefined, it is a plain stop.
+    if let Some(assertion) =
+        module.function("__assert_fail").filter(|_| module.function(amdgpu::ERROR_MESSAGE).is_some())
+    {
+        assertion.delete_body();
+    }
     for function in module.definitions() {
         function.remove_attributes(Slot::Function, &["optnone"]);
         free_builtin_name(function, session);

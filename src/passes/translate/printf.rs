@@ -5,13 +5,13 @@
 //! calls, so each format that may be meant gets a `printf` of its own.
 
 use crate::{
-    analysis::literals::text_at,
+    analysis::literals::{possible_values, text_at},
     ir::{Builder, Function, IntPredicate, Map, Module, Opcode, Set, Type, Value},
     rebuild::term::Term,
     session::Session,
 };
 
-const NOT_LITERAL: &str = "the format of `printf` is not a string literal";
+const NOT_LITERAL: Problem = ("the format of `printf` is not a string literal", "pass a literal");
 
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let declared = |name| module.function(name).filter(|function| function.is_declaration());
@@ -40,25 +40,14 @@ struct Format<'ir> {
 }
 
 /// The literals that a pointer may name, in a fixed order.
-fn formats(pointer: Value<'_>) -> Result<Vec<Format<'_>>, Problem> {
-    let (mut formats, mut seen, mut pending) = (Vec::new(), Set::default(), vec![pointer]);
-    while let Some(value) = pending.pop().map(Value::without_pointer_casts) {
-        match value.opcode() {
-            _ if !seen.insert(value) => {}
-            Some(Opcode::Phi) => pending.extend(value.operands()),
-            Some(Opcode::Select) => pending.extend(value.operands().skip(1)),
-            None if value.is_argument() && !value.function().is_address_taken() && value.function().is_used() => {
-                let index = value.function().parameters().iter().position(|&it| it == value).expect("a parameter");
-                pending.extend(value.function().calls().iter().map(|call| call.operand(index)));
-            }
-            _ => {
-                let text = value.as_global().filter(|it| it.is_read_only()).and_then(|_| text_at(value));
-                let types = argument_types(&text.ok_or((NOT_LITERAL, "pass a literal"))?, pointer.ty())?;
-                formats.push(Format { literal: value.constant_space_cast(pointer.ty()), types });
-            }
-        }
-    }
-    Ok(formats)
+fn formats<'ir>(pointer: Value<'ir>) -> Result<Vec<Format<'ir>>, Problem> {
+    let format = |value: Value<'ir>| {
+        let text = value.as_global().filter(|it| it.is_read_only()).and_then(|_| text_at(value));
+        let types = argument_types(&text.ok_or(NOT_LITERAL)?, pointer.ty())?;
+        Ok(Format { literal: value.constant_space_cast(pointer.ty()), types })
+    };
+    let values = possible_values(pointer).filter(|values| pointer.ty().is_pointer() && !values.is_empty());
+    values.ok_or(NOT_LITERAL)?.into_iter().map(format).collect()
 }
 
 fn argument_types<'ir>(format: &str, pointer: Type<'ir>) -> Result<Vec<Type<'ir>>, Problem> {
@@ -164,7 +153,7 @@ fn join_messages<'ir>(begin: Function<'ir>, session: &mut Session<'_>) {
     let (mut handles, mut messages, mut seen) = (Map::default(), Vec::new(), Set::default());
     for first in starts.iter().flat_map(|&start| next_parts(start)).filter(|&first| seen.insert(first)) {
         let pointer = first.operand(1);
-        match if pointer.ty().is_pointer() { formats(pointer) } else { Err((NOT_LITERAL, "pass a literal")) } {
+        match formats(pointer) {
             Err((message, help)) => session.error(first, message, help),
             Ok(formats) => {
                 let builder = Builder::before(first);

@@ -47,9 +47,10 @@ pub fn reduce<'a>(call: &Call<'a>, operation: RmwOp, value: Term<'a>) -> Term<'a
         builder.atomic_rmw(operation, *total, value.value, Ordering::Relaxed).scoped(Scope::WorkGroup.llvm_name());
     });
     barrier(call);
-    let result = call.term(builder.load(value.ty(), *total));
+    // Once barriers are joined, IGC may run a plain load ahead of its branch, where it races.
+    let result = builder.load(value.ty(), *total).ordered(Ordering::Relaxed).scoped(Scope::WorkGroup.llvm_name());
     barrier(call);
-    result
+    call.term(result)
 }
 
 /// `popc`, `and` or `or` of the last argument.

@@ -19,6 +19,7 @@ pub const MASKED: &[Row] = &[
     Row("shuffle", "i32 = i32 i32 i32", |c| read_lane(c, None, c[1], c[2])),
     Row("match", "i32 = i32 i32", |c| for_each_value(c, c[1], |has_it| ballot(c, None, has_it)) & c[0]),
     Row("reduce.{add,min,max,umin,umax,and,or,xor}", "i32 = i32 i32", reduce_each_mask),
+    Row("meet", "i1 = i32 i32 i32", meet),
 ];
 
 /// The lanes that take part. `None` for the active ones.
@@ -173,6 +174,17 @@ fn reduce_each_mask<'a>(call: &Call<'a>) -> Term<'a> {
     }
     let identity = call.choose(&[("min", i32::MAX), ("max", i32::MIN), ("umin", -1), ("and", -1)]).unwrap_or(0);
     for_each_value(call, mask, |has_it| combine(call, "reduce", operation, value.unless(!has_it, identity)))
+}
+
+/// Each lane says which mask and which kind of operation it waits at, with 0 for a barrier of the group. It may go on
+/// if the lanes of that mask say the same, but for those that have returned or are at the barrier. If no lane may, all are
+/// at the barrier, or else the program has broken CUDA's rules and the others go on as they are.
+fn meet<'a>(call: &Call<'a>) -> Term<'a> {
+    let (mask, kind) = (call[1], call[2]);
+    let [same_mask, same_kind] = [mask, kind].map(|key| for_each_value(call, key, |has_it| ballot(call, None, has_it)));
+    let (is_working, working) = (kind.ne(0), ballot(call, None, kind.ne(0)));
+    let is_ready = is_working & (mask & working & !(same_mask & same_kind)).eq(0);
+    is_ready | working.eq(0) | (is_working & ballot(call, None, is_ready).eq(0))
 }
 
 /// Runs `body` once for each `key` that an active lane has, and gives each lane the result for its own. All lanes

@@ -10,14 +10,17 @@
 //! Nobody writes a word again before the next barrier, so all read the same. All work-items now wait equally often,
 //! and their barriers can be joined.
 
-use super::masks::may_part;
+use std::cell::LazyCell;
+
+use super::forks::Forks;
 use crate::{
     analysis::{
         call_graph::callers_of,
         collectives::{Party, Waiting, is_group_barrier},
-        uniformity::{Flow, Regions, Suspects, Uniformity},
+        graph::components,
+        uniformity::{Flow, Suspects, Uniformity},
     },
-    ir::{Builder, Function, Global, Module, Opcode, Ordering, Slot, Space, Value},
+    ir::{Builder, Function, Global, Module, Opcode, Ordering, Set, Slot, Space, Value},
     rebuild::{inline::inline_helpers, signature::wrap_called_kernels},
     session::Session,
     target::{
@@ -29,8 +32,8 @@ use crate::{
 /// Marks a kernel whose work-items already stay.
 const DONE: &str = "xelower-waits-to-the-end";
 
-/// The names of the kernels in which some work-items may pass fewer barriers than others.
-pub fn uneven_kernels(module: Module<'_>) -> Vec<String> {
+/// The kernels in which some work-items may pass fewer barriers than others.
+fn uneven_kernels(module: Module<'_>) -> Vec<Function<'_>> {
     let waiting = Waiting::among(module, |takers| takers == Party::WorkGroup);
     let mut functions = module.definitions();
     functions.retain(|&function| waiting.includes(function));
@@ -39,35 +42,31 @@ pub fn uneven_kernels(module: Module<'_>) -> Vec<String> {
     }
     let uniformity = Uniformity::new(module, Party::WorkGroup, Suspects::All);
     functions.retain(|&function| {
-        // With no sites, the flow keeps the edges to a return.
-        let (flow, mut is_uneven) = (Flow::new(function, |_| false), false);
-        let mut regions = Regions::new(&flow);
-        let waits =
-            |node: usize| flow.is_block(node) && flow.graph.blocks[node].instructions().any(|it| waiting.at(it));
-        for fork in flow.graph.nodes().filter(|&node| flow.successors[node].len() > 1) {
-            if may_part(flow.graph.blocks[fork].terminator(), &uniformity) {
-                regions.add(&flow, fork, |node| is_uneven |= waits(node));
-            }
-        }
-        is_uneven
+        let forks = Forks::new(Flow::new(function, |_| false), &uniformity);
+        forks.blocks_apart(|_| true).iter().any(|block| block.instructions().any(|it| waiting.at(it)))
     });
     let uneven = callers_of(module, functions);
-    let kernels =
-        module.kernels().into_iter().filter(|it| uneven.contains(it) && !it.has_attribute(Slot::Function, DONE));
-    kernels.map(|kernel| kernel.name()).collect()
+    module.kernels().into_iter().filter(|it| uneven.contains(it) && !it.has_attribute(Slot::Function, DONE)).collect()
+}
+
+/// Gives the names of the kernels that need [`keep_waiting`], and brings their barriers into them.
+pub fn prepare(module: Module<'_>, session: &mut Session<'_>) -> Vec<String> {
+    let kernels = uneven_kernels(module);
+    if !kernels.is_empty() {
+        wrap_called_kernels(module, |_| true);
+        let waiting = Waiting::among(module, |takers| takers == Party::WorkGroup);
+        inline_helpers(module, kernels.clone(), |helper| waiting.includes(helper));
+        refuse_parting_loops(module, &kernels, session);
+    }
+    kernels.iter().map(|kernel| kernel.name()).collect()
 }
 
 pub fn keep_waiting(module: Module<'_>, names: &[String], session: &mut Session<'_>) {
-    wrap_called_kernels(module, |_| true);
-    let kernels: Vec<_> = names.iter().filter_map(|name| module.function(name)).collect();
-    let waiting = Waiting::among(module, |takers| takers == Party::WorkGroup);
-    inline_helpers(module, kernels.clone(), |helper| waiting.includes(helper));
-
     let attended = module.add_global("attended", module.context().int(32).array(2), Space::LOCAL);
     attended.set_initializer(attended.value_type().undef());
     attended.make_internal();
     let waiting = Waiting::among(module, |takers| takers == Party::WorkGroup);
-    for kernel in kernels {
+    for kernel in names.iter().filter_map(|name| module.function(name)) {
         let sites: Vec<_> = kernel.instructions().into_iter().filter(|&it| waiting.at(it)).collect();
         match sites.iter().find(|&&site| !is_group_barrier(site)) {
             Some(&other) => session.error(
@@ -76,6 +75,33 @@ pub fn keep_waiting(module: Module<'_>, names: &[String], session: &mut Session<
                 "let all work-items reach it, and guard their work with an `if` in place of the `return`",
             ),
             None => count_rounds(kernel, &sites, attended),
+        }
+    }
+}
+
+/// Joining takes apart a loop that has a barrier on some of its trips, so lanes that may differ in those trips no
+/// longer meet after it, and a warp's operation would miss some.
+fn refuse_parting_loops<'ir>(module: Module<'ir>, kernels: &[Function<'ir>], session: &mut Session<'_>) {
+    let among_lanes = Waiting::among(module, |takers| takers >= Party::SubGroup);
+    let uniformity = LazyCell::new(|| Uniformity::new(module, Party::SubGroup, Suspects::All));
+    for &kernel in kernels.iter().filter(|kernel| kernel.instructions().into_iter().any(|it| among_lanes.at(it))) {
+        let forks = Forks::new(Flow::new(kernel, |it| is_group_barrier(it) || among_lanes.at(it)), &uniformity);
+        let (graph, apart) = (&forks.flow.graph, Set::from_iter(forks.blocks_apart(|_| true)));
+        let waits = |&node: &usize| forks.flow.sites[node].iter().any(|&site| is_group_barrier(site));
+        let waits_apart = graph.nodes().filter(|node| waits(node) && apart.contains(&graph.blocks[*node]));
+        let loop_waits = forks.flow.loops.around(waits_apart);
+        let without_waiting = |node| if waits(&node) { Vec::new() } else { graph.successors[node].clone() };
+        let (_, idle_cycles) = components(&graph.nodes().map(without_waiting).collect());
+        let repeats_idly = |&node: &usize| {
+            let mut headers = graph.successors[node].iter().filter(|&&next| next < node && loop_waits[next]);
+            headers.any(|&header| idle_cycles[header] == idle_cycles[node])
+        };
+        if let Some(node) = graph.nodes().find(repeats_idly) {
+            session.error(
+                graph.blocks[node].terminator(),
+                "lanes may pass the barrier in this loop on different trips, after which their warp could stay apart",
+                "make the whole block take the same trips to the barrier, or put a `__syncthreads` on every trip",
+            );
         }
     }
 }
@@ -106,7 +132,7 @@ fn count_rounds<'ir>(kernel: Function<'ir>, barriers: &[Value<'ir>], attended: G
         builder.repeat_until(&[], |_| {
             let (number, word) = next_round(&builder, round, attended);
             wait(&builder);
-            (Vec::new(), builder.is_not_zero(builder.xor(builder.load(number.ty(), word), number)))
+            (Vec::new(), builder.is_not_zero(builder.xor(builder.load(number.ty(), word).volatile(true), number)))
         });
     }
 }

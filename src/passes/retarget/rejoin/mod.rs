@@ -28,6 +28,7 @@
 mod active_lanes;
 mod cuts;
 mod early_returns;
+mod forks;
 mod hubs;
 mod kinds;
 mod masks;
@@ -68,11 +69,11 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
 fn join_for_warps(module: Module<'_>, session: &mut Session<'_>) {
     masks::uncover(module);
     // Before the joins add branches of their own.
-    let uneven_kernels = early_returns::uneven_kernels(module);
+    let uneven_kernels = early_returns::prepare(module, session);
+    masks::arrange_meetings(module, session);
     for party in [Party::SubGroup, Party::Partners] {
         join(module, party, Suspects::All, session);
     }
-    masks::refuse_parted(module, session);
     if Note::UnprotectedBarriers.is_in(module) {
         active_lanes::warn(module, session);
     }

@@ -43,11 +43,16 @@ impl<'ir> Tangle<'ir> {
 /// For sites that all work-items have to pass.
 pub fn all<'ir>(flow: &Flow<'ir>, counts: &Counts, uniformity: &Uniformity<'ir>) -> Vec<Tangle<'ir>> {
     let mut regions = Regions::new(flow);
-    let parted: Vec<_> = forks(flow, uniformity).filter_map(|fork| regions.add(flow, fork, |_| {})).collect();
-    // Work-items that leave an uneven region may be ahead of others, and stay so as long as they could catch up.
-    for region in parted {
+    let parted: Vec<_> =
+        forks(flow, uniformity).filter_map(|fork| Some((fork, regions.add(flow, fork, |_| {})?))).collect();
+    let early_exits: Vec<_> = flow.graph.nodes().filter(|&block| flow.has_early_exit(block)).collect();
+    // Work-items that leave an uneven region may be ahead of others, and stay so as long as they could catch up. Once
+    // those ahead may have returned, the others can be behind to the end.
+    for (fork, region) in parted {
         if regions.of(region.id).is_some_and(|region| region.has_site && region.is_uneven) {
-            regions.extend(flow, region.id, |exit| flow.block_at(exit).is_none_or(|block| counts.is_fixed(block)));
+            let next_exit = early_exits.get(early_exits.partition_point(|&block| block <= fork));
+            let are_level = |block: usize| counts.is_fixed(block) && next_exit.is_none_or(|&exit| block <= exit);
+            regions.extend(flow, region.id, |exit| flow.block_at(exit).is_none_or(are_level));
         }
     }
     plan(flow, regions)

@@ -3,6 +3,8 @@
 //! A kernel is a chain of steps. A step reads the `i32` `%in` and defines `%out`, and `$` in its
 //! text becomes a number of its own.
 
+const TRANSLATION: &str = "xe-mark-kernels,xe-translate,xe-retarget-barriers,xe-retarget-warps";
+
 pub struct Workload {
     pub pass: &'static str,
     pub evidence: Evidence,
@@ -23,6 +25,7 @@ impl Workload {
     pub fn module(&self, kernels: usize, steps: usize) -> String {
         let (triple, buffer, tile) = match self.pass {
             "xe-retarget" => ("x86_64-unknown-linux-gnu", "ptr %g", "ptr %l"),
+            TRANSLATION => ("nvptx64-nvidia-cuda", "ptr %g", "ptr %l"),
             _ => ("spirv64", "ptr addrspace(1) %g", "ptr addrspace(3) %l"),
         };
         let mut text = format!("target triple = \"{triple}\"\n{}\n", self.declarations);
@@ -40,7 +43,15 @@ impl Workload {
     }
 }
 
-pub const WORKLOADS: [Workload; 13] = [
+pub const WORKLOADS: [Workload; 14] = [
+    Workload {
+        pass: TRANSLATION,
+        evidence: Evidence::Removes("llvm.nvvm"),
+        declarations: "declare i32 @llvm.nvvm.shfl.sync.bfly.i32(i32, i32, i32, i32)",
+        helper: "",
+        step: "%low$ = call i32 asm \"brev.b32 \\240, \\241;\", \"=r,r\"(i32 %in)
+            %out = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 255, i32 %low$, i32 1, i32 31)",
+    },
     Workload {
         pass: "xe-retarget-convergence,xe-retarget-barriers",
         evidence: Evidence::Adds("joined"),

@@ -12,7 +12,9 @@ pub fn kernels(xelower: &Xelower) -> Result<bool> {
         [("blocks", cuda::BLOCKS), ("warps", cuda::WARPS), ("nvvm", cuda::NVVM), ("amdgcn", cuda::AMDGCN)]
     {
         for (&front_end, level) in suite.front_ends.iter().flat_map(|it| [(it, "-O0"), (it, "-O2")]) {
-            runs.extend(["dg2", "bmg"].map(|device| (name, suite, Way { front_end, level, device, flags: &[] })));
+            for flags in [&["-O0"], &["-O2"]] {
+                runs.extend(["dg2", "bmg"].map(|device| (name, suite, Way { front_end, level, device, flags })));
+            }
         }
     }
     let wanted = std::env::var("XELOWER_WAYS").unwrap_or_default();

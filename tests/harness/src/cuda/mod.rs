@@ -64,7 +64,7 @@ pub struct Way {
 
 impl fmt::Display for Way {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} at {} on {} {:?}", self.front_end, self.level, self.device, self.flags)
+        write!(f, "{:?} at clang{} on {} with xelower{}", self.front_end, self.level, self.device, self.flags.concat())
     }
 }
 

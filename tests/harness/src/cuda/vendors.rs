@@ -36,6 +36,17 @@ pub const NVVM: &[Check] = &[
         });
         it.expect(it.block(64).buffer(&input).buffer(&[0; 256]).value(32), 1, expected)
     }),
+    ("across_trips", |it| it.expect(it.block(64).buffer(&[0; 64]), 0, (0..64).map(|item| (item % 32) ^ 3))),
+    ("tiles", |it| {
+        let input = numbers(64);
+        let sum = |item: usize| input[item & !7..][..8].iter().sum::<i32>();
+        let expected = (0..56).map(|item| {
+            let positive = ballot(56, item, |other| other / 8 == item / 8 && input[other] > 0);
+            let mirrored = if item % 2 == 0 { sum(55 - item) } else { -sum(55 - item) };
+            [input[item ^ 1], positive, if item % 32 < 8 { sum(item) } else { 0 }, mirrored]
+        });
+        it.expect(it.block(64).buffer(&input).buffer(&[0; 224]).value(8), 1, expected)
+    }),
     ("exits", |it| it.expect(it.block(48).buffer(&[0; 48]), 0, (0..48).map(|item| if item % 3 == 0 { 0 } else { 32 }))),
     ("ptx_integers", on_words),
     ("ptx_floats", |it| {

@@ -29,6 +29,32 @@ extern "C" __global__ void across_branches(const int *in, int4 *out, int lanes) 
   out[threadIdx.x] = result;
 }
 
+// And on different trips of a loop.
+extern "C" __global__ void across_trips(int *out) {
+  int lane = threadIdx.x % 32, other = 0;
+  for (int trip = 0; trip < 4; trip++)
+    if (trip == lane % 4) other = __shfl_xor_sync(ALL, lane, 3);
+  out[threadIdx.x] = other;
+}
+
+// Tiles of 8 lanes, each of which goes its own way to a barrier. The last lanes return.
+extern "C" __global__ void tiles(const int *in, int4 *out, int lanes) {
+  __shared__ int sums[64];
+  if (threadIdx.x >= 56) return;
+  int value = in[threadIdx.x], lane = threadIdx.x % 32;
+  unsigned tile = 0xffu << (lane & 24);
+  int4 result = {};
+  for (int trip = 0; trip < lanes; trip++)
+    if (trip == lane % 3) result.x = __shfl_xor_sync(tile, value, 1);
+  if (lane < 8) result.z = __reduce_add_sync(tile, value);
+  if (value > 0) result.y = __ballot_sync(tile, 1);
+  if (value <= 0) result.y = __ballot_sync(tile, 0);
+  sums[threadIdx.x] = lane & 1 ? sum_of(tile, value, lanes) : -sum_of(tile, value, lanes);
+  __syncthreads();
+  result.w = sums[55 - threadIdx.x];
+  out[threadIdx.x] = result;
+}
+
 __device__ void leave_if(bool condition) {
   if (condition) asm volatile("exit;");
 }
