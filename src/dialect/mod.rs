@@ -168,7 +168,9 @@ pub fn is_idle(symbol: &str) -> bool {
 pub fn hint_for_undefined(symbol: &str) -> Option<&'static str> {
     let name = demangle(symbol);
     if DIALECTS.iter().any(|dialect| (dialect.allocates)(&name)) {
-        return Some("the device has no heap, so use arrays of fixed size or a buffer from the host");
+        return Some(
+            "the device has no heap, so use arrays of fixed size or a buffer from the host, or in Rust `xelower_device::heap!`",
+        );
     }
     DIALECTS.iter().find_map(|dialect| (dialect.hint_for_undefined)(symbol))
 }

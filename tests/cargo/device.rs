@@ -55,7 +55,12 @@ fn the_device_and_the_host_agree() -> Result<()> {
     assert!(got.iter().zip(expected).all(|(got, expected)| (got - expected).abs() <= 2e-6 * expected.abs()), "{got:?}");
 
     let printing = Launch::new("printing").value(-3).value(1.5f32);
-    let (mut without_doubles, _) = project.program(project.cargo("xelower --emulate-fp64"), Route::Gpu("dg2"))?;
+    let source = include_str!("device_kernels.rs");
+    project.write(
+        "src/kernels.rs",
+        &format!("use xelower_device::*; #[kernel] {}", &source[source.find("pub fn printing").expect("it")..]),
+    )?;
+    let (mut without_doubles, _) = project.program(project.cargo("xelower"), Route::Gpu("dg2"))?;
     for program in [&mut program, &mut without_doubles] {
         program.run(&printing)?;
         assert_eq!(program.printed()?, "-3 00fd 253 |+1.50 1.5 100% {true} x\n");

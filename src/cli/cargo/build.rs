@@ -80,7 +80,7 @@ impl Cargo {
             cargo.arg(spell("-Ldependency=", &self.build_folder().join("release/deps")));
             // Cargo does not know of this dependency, but rebuilds the crate when a flag changes.
             let built = fs::metadata(&supplied[0].rlib).and_then(|it| it.modified()).ok();
-            cargo.arg(format!("-Cmetadata={built:?}"));
+            cargo.arg(format!("--cfg=xelower_device_built=\"{built:?}\""));
         }
         Ok(self.libraries(&mut cargo)?.into_iter().chain(supplied).collect())
     }

@@ -18,6 +18,7 @@
 mod arithmetic;
 mod emit;
 mod fences;
+mod padding;
 mod strategy;
 #[cfg(test)]
 mod table;
@@ -37,6 +38,9 @@ use crate::{
 pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let target = Target { device: session.options.capabilities(), portable: session.options.portable };
     let atomics: Vec<_> = module.instructions().filter_map(|it| Some((it, it.ordering()?))).collect();
+    let is_narrow = |atomic: &Value<'_>| !atomic.is(Opcode::Fence) && module.store_size_of(atomic.accessed_type()) < 4;
+    let narrow = atomics.iter().map(|&(atomic, _)| atomic).filter(is_narrow);
+    padding::pad_variables(module, &narrow.filter_map(|atomic| atomic.address()?.ty().space()).collect());
     let fences = Fences::new(module, &atomics, target);
     for (instruction, order) in atomics {
         let builder = Builder::before(instruction);

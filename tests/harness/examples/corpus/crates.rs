@@ -90,6 +90,7 @@ pub fn example(xelower: &Xelower) -> Result<bool> {
             .cargo(words)
             .env("CARGO_TARGET_DIR", std::path::absolute(cache_dir().join("example")).unwrap_or_default())
     };
+    fs::remove_file(project.path("picture.png"))?;
     cargo("test -p kernels").run()?;
     print!("{}", cargo("run --example render").env("OCL_ICD_VENDORS", installed("icd")?).run()?.text());
     let is_same = fs::read(project.path("picture.png"))? == fs::read(in_checkout("examples/path_tracer/picture.png"))?;
