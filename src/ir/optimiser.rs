@@ -35,7 +35,7 @@ unsafe extern "C" {
 #[repr(C)]
 pub struct Unrolling {
     pub plain: c_uint,
-    /// For a loop whose counter indexes a stack slot.
+    /// For a loop over a stack slot that only counters index, and that can then become values.
     pub over_slots: c_uint,
 }
 
@@ -71,7 +71,8 @@ pub struct Facts<'a, 'ir> {
 }
 
 impl<'ir> Facts<'_, 'ir> {
-    /// The least and the greatest value of an instruction, read as signed, from how often its loops run.
+    /// The least and the greatest value of an instruction, read as signed, from how often its loops run
+    /// and from what is assumed of it.
     pub fn range_of(&self, integer: Value<'ir>) -> (i64, i64) {
         assert!(integer.ty().int_bits().is_some_and(|bits| bits <= 64));
         assert!(integer.is_instruction() && integer.function() == self.function);
@@ -80,7 +81,7 @@ impl<'ir> Facts<'_, 'ir> {
         (least, most)
     }
 
-    /// Whether `counter` grows by one on each trip of a loop, from a start that is at most the unchanging `end`.
+    /// Whether `counter` grows on each trip of a loop, and meets the unchanging `end` before it could pass it.
     pub fn counts_up_to(&self, counter: Value<'ir>, end: Value<'ir>, header: Block<'ir>) -> bool {
         assert!(counter.ty().int_bits().is_some() && counter.ty() == end.ty() && header.function() == self.function);
         ffi!(xe_counts_up_to(self.optimiser.0, counter.raw(), end.raw(), header.raw()))

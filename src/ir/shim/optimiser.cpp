@@ -2,6 +2,7 @@
 // machine, and with none they take the device for a CPU with a C library.
 
 #include "llvm-c/Core.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
@@ -16,6 +17,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Scalar/IndVarSimplify.h"
@@ -29,20 +31,32 @@ struct Unrolling {
   unsigned plain, overSlots;
 };
 
-// Whether unrolling would make this a constant place in a stack slot. A slot with only those becomes values.
-bool indexesSlotByCounter(const Loop &loop, Instruction &instruction, ScalarEvolution &evolution) {
-  Value *address = getLoadStorePointerOperand(&instruction);
-  if (!address || loop.isLoopInvariant(address))
-    return false;
-  const SCEV *place = evolution.getSCEV(address);
-  auto *base = dyn_cast<SCEVUnknown>(evolution.getPointerBase(place));
-  auto isData = [&](const SCEV *part) {
+// Whether an address in a stack slot depends only on counters and constant tables.
+bool isCounted(Value *address, const AllocaInst *slot, ScalarEvolution &evolution) {
+  return !SCEVExprContains(evolution.getSCEV(address), [&](const SCEV *part) {
     auto *unknown = dyn_cast<SCEVUnknown>(part);
     auto *load = unknown ? dyn_cast<LoadInst>(unknown->getValue()) : nullptr;
     auto *table = load ? dyn_cast<GlobalVariable>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
-    return unknown && unknown != base && !(table && table->isConstant());
-  };
-  return base && isa<AllocaInst>(getUnderlyingObject(base->getValue())) && !SCEVExprContains(place, isData);
+    return unknown && unknown->getValue() != slot && !(table && table->isConstant());
+  });
+}
+
+// Whether unrolling can leave only constant places in a slot, which then becomes values.
+bool canBeFreed(AllocaInst *slot, ScalarEvolution &evolution) {
+  const size_t mostAddresses = 1000;
+  SmallSetVector<Value *, 16> addresses;
+  addresses.insert(slot);
+  for (size_t next = 0; next < addresses.size(); ++next) {
+    if (next > mostAddresses || !isCounted(addresses[next], slot, evolution))
+      return false;
+    for (User *user : addresses[next]->users()) {
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
+        addresses.insert(user);
+      else if (isa<CallBase>(user) && !isa<IntrinsicInst>(user))
+        return false;
+    }
+  }
+  return true;
 }
 
 // Not counting those that end the work-item.
@@ -67,14 +81,21 @@ struct GpuCosts : TargetTransformInfoImplCRTPBase<GpuCosts> {
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution,
                                TargetTransformInfo::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const {
-    bool freesSlot = false, staysRolled = false;
+    bool staysRolled = false;
+    SmallSetVector<AllocaInst *, 4> slots;
     for (BasicBlock *block : loop->blocks())
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
         Function *callee = call ? call->getCalledFunction() : nullptr;
         staysRolled |= call && (call->isConvergent() || !callee || !callee->isDeclaration());
-        freesSlot = freesSlot || indexesSlotByCounter(*loop, instruction, evolution);
+        Value *address = getLoadStorePointerOperand(&instruction);
+        if (!address || loop->isLoopInvariant(address))
+          continue;
+        auto *base = dyn_cast<SCEVUnknown>(evolution.getPointerBase(evolution.getSCEV(address)));
+        if (auto *slot = base ? dyn_cast<AllocaInst>(base->getValue()) : nullptr)
+          slots.insert(slot);
       }
+    bool freesSlot = any_of(slots, [&](AllocaInst *slot) { return canBeFreed(slot, evolution); });
     preferences.Threshold = staysRolled ? 0 : freesSlot && hasOneExit(*loop) ? unrolling.overSlots : unrolling.plain;
   }
 };
@@ -197,11 +218,19 @@ void xe_range_over_loops(Optimiser *optimiser, LLVMValueRef integer, int64_t *le
 bool xe_counts_up_to(Optimiser *optimiser, LLVMValueRef counter, LLVMValueRef end, LLVMBasicBlockRef header) {
   auto &evolution = optimiser->functions.getResult<ScalarEvolutionAnalysis>(*unwrap(header)->getParent());
   auto *steps = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(unwrap(counter)));
-  if (!steps || steps->getLoop()->getHeader() != unwrap(header) || !steps->getStepRecurrence(evolution)->isOne())
+  if (!steps || steps->getLoop()->getHeader() != unwrap(header) || !steps->isAffine())
     return false;
   const Loop *loop = steps->getLoop();
   const SCEV *first = steps->getStart(), *last = evolution.getSCEV(unwrap(end));
   if (!evolution.isAvailableAtLoopEntry(last, loop) || !evolution.isAvailableAtLoopEntry(first, loop))
+    return false;
+  // A counter that cannot wrap has to meet its end, if nothing else ends the loop.
+  auto runsThrough = [](const BasicBlock *block) { return isGuaranteedToTransferExecutionToSuccessor(block); };
+  const SCEV *step = steps->getStepRecurrence(evolution);
+  if (steps->hasNoUnsignedWrap() && evolution.isKnownPositive(step) && loop->getExitingBlock() &&
+      all_of(loop->blocks(), runsThrough))
+    return true;
+  if (!step->isOne())
     return false;
   // The guard of a rotated loop is on the value before the first step.
   const SCEV *before = evolution.getMinusSCEV(first, evolution.getOne(first->getType()));

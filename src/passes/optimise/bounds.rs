@@ -5,7 +5,7 @@
 //! loop's own test, or a bounds check.
 
 use super::{
-    conditions::{self, Comparison},
+    conditions::{self, Test},
     range::Range,
 };
 use crate::{
@@ -61,9 +61,15 @@ impl<'ir> Bounds<'ir> {
 
         let in_block = |node: usize| bounds.graph.blocks[node].instructions().map(move |it| (it, node));
         let integers = bounds.graph.nodes().flat_map(in_block).filter(|&(it, _)| bits_of(it).is_some());
-        // LLVM does know how often a counted loop runs.
+        // LLVM does know how often a counted loop runs, and what a front end assumes of an id.
         let integers: Vec<_> = optimiser.analyse(function, |facts| {
-            let known = |it: Value<'ir>| if it.is(Opcode::Phi) { facts.range_of(it) } else { it.signed_range() };
+            let known = |it: Value<'ir>| match it.opcode() {
+                Some(Opcode::Phi) => facts.range_of(it),
+                Some(Opcode::Load | Opcode::Call | Opcode::ExtractElement) if bits_of(it) == Some(64) => {
+                    facts.range_of(it)
+                }
+                _ => it.signed_range(),
+            };
             integers.map(|(it, node)| (it, node, known(it))).collect()
         });
         let integers = Vec::from_iter(integers.into_iter().map(|(it, node, (least, most))| {
@@ -87,22 +93,18 @@ impl<'ir> Bounds<'ir> {
     /// Those that a way leads to on which every comparison can come out as it has to.
     pub fn blocks_that_can_run(&self) -> Vec<Block<'ir>> {
         let open_sides = |node: usize| {
-            let branch = self.graph.blocks[node].terminator();
-            let can_hold = |it: Comparison<'ir>| {
-                let [left, right] = [it.left, it.right].map(|value| self.in_place(value, (node, None), DEPTH));
-                !left.passing(it.predicate, right, bits_of(it.left).expect("an integer")).is_empty()
+            // In order, since each case that a switch's default excludes may shorten the range.
+            let is_open = |tests: &[Test<'ir>]| {
+                let mut ranges = Map::default();
+                tests.iter().all(|&(left, predicate, right)| {
+                    let here = |value| self.in_place(value, (node, None), DEPTH);
+                    let range = ranges.entry(left).or_insert_with(|| here(left));
+                    *range = range.passing(predicate, here(right), bits_of(left).expect("an integer"));
+                    !range.is_empty()
+                })
             };
-            let is_open = |&(side, _): &(usize, _)| {
-                !conditions::is_fork(branch)
-                    || conditions::implied_by(branch, side == 0, |_| true).into_iter().all(can_hold)
-            };
-            branch
-                .successors()
-                .into_iter()
-                .enumerate()
-                .filter(is_open)
-                .filter_map(|(_, it)| self.graph.number(it))
-                .collect()
+            let sides = conditions::of_each_side(self.graph.blocks[node].terminator()).into_iter();
+            sides.filter(|(_, tests)| is_open(tests)).filter_map(|(side, _)| self.graph.number(side)).collect()
         };
         let can_run = reached(&self.graph.nodes().map(open_sides).collect(), [0]);
         self.graph.nodes().filter(|&node| can_run[node]).map(|node| self.graph.blocks[node]).collect()
@@ -132,14 +134,11 @@ impl<'ir> Bounds<'ir> {
     }
 
     fn add_facts(&mut self, node: usize) {
-        let branch = self.graph.blocks[node].terminator();
-        if !conditions::is_fork(branch) {
-            return;
-        }
-        for (side, outcome) in branch.successors().into_iter().zip([true, false]) {
+        for (side, tests) in conditions::of_each_side(self.graph.blocks[node].terminator()) {
             let edge = (node, self.graph.number(side).expect("a block that runs"));
-            let comparisons = conditions::implied_by(branch, outcome, |_| true);
-            for Comparison { left, predicate, right, .. } in comparisons.into_iter().flat_map(|it| [it, it.swapped()]) {
+            let both_ways =
+                |(left, predicate, right): Test<'ir>| [(left, predicate, right), (right, predicate.swapped(), left)];
+            for (left, predicate, right) in tests.into_iter().flat_map(both_ways).filter(|it| !it.0.is_constant()) {
                 let mut add = |value: Value<'ir>, offset| {
                     self.facts.entry(value).or_default().push(Fact { edge, offset, predicate, other: right });
                 };
@@ -188,8 +187,7 @@ impl<'ir> Bounds<'ir> {
         } else {
             let range_of = |operand| self.in_place(operand, (node, None), DEPTH - 1);
             let range = computed(instruction, range_of).unwrap_or(known);
-            let whole = self.rest_of(instruction, (node, None));
-            whole.map_or(range, |whole| range.meet(Range::new(0, range_of(whole).unsigned(bits).most), bits))
+            self.rest_of(instruction, (node, None)).map_or(range, |rest| range.meet(rest, bits))
         };
         range.meet(known, bits)
     }
@@ -223,8 +221,8 @@ impl<'ir> Bounds<'ir> {
         })
     }
 
-    /// The `length` of `length - at` or of `length - at - 1`, which LLVM writes `length + !at`, if `at` is below it.
-    fn rest_of(&self, instruction: Value<'ir>, place: Place) -> Option<Value<'ir>> {
+    /// The range of `length - at`, or of `length - at - 1`, which LLVM writes `length + !at`, if `at` is below `length`.
+    fn rest_of(&self, instruction: Value<'ir>, place: Place) -> Option<Range> {
         let is_inverted = |it: Value<'ir>| it.is(Opcode::Xor) && it.operand(1).as_signed() == Some(-1);
         let (length, at) = match instruction.opcode()? {
             Opcode::Sub => (instruction.operand(0), instruction.operand(1)),
@@ -234,8 +232,13 @@ impl<'ir> Bounds<'ir> {
             }
             _ => return None,
         };
-        let is_below = |fact: &Fact<'ir>| (fact.offset, fact.predicate, fact.other) == (0, IntPredicate::Ult, length);
-        self.facts_at(at, place).any(is_below).then_some(length)
+        let source = |it: Value<'ir>| if it.is(Opcode::ZExt) && it.is_instruction() { it.operand(0) } else { it };
+        let is_below = |(at, length): (Value<'ir>, Value<'ir>)| {
+            self.facts_at(at, place).any(|it| (it.offset, it.predicate, it.other) == (0, IntPredicate::Ult, length))
+        };
+        [(at, length), (source(at), source(length))].into_iter().any(is_below).then_some(())?;
+        let most = self.in_place(length, place, DEPTH - 1).unsigned(bits_of(length)?).most;
+        Some(Range::new(1, most).offset(if instruction.is(Opcode::Sub) { 0 } else { -1 }))
     }
 }
 
@@ -248,6 +251,8 @@ fn computed<'ir>(instruction: Value<'ir>, range_of: impl Fn(Value<'ir>) -> Range
     let (left, right) = match opcode {
         ZExt => return Some(range_of(operand(0)).unsigned(bits_of(operand(0))?)),
         SExt => return Some(range_of(operand(0)).signed(bits_of(operand(0))?)),
+        // `xe-legalize-freeze` makes it the number that was computed.
+        Freeze => return Some(range_of(operand(0))),
         Trunc => return bits_of(operand(0)).map(|_| range_of(operand(0))),
         Select => return Some(range_of(operand(1)).signed(bits).hull(range_of(operand(2)).signed(bits))),
         Call if intrinsic == "llvm.ctlz" => {

@@ -1,9 +1,11 @@
 //! The comparisons that hold on one side of a branch.
 
-use crate::ir::{IntPredicate, Opcode, Use, Value};
+use crate::ir::{Block, IntPredicate, Opcode, Use, Value};
 
 /// Bounds the search through one condition.
 const MOST_STEPS: usize = 64;
+/// A larger switch tells nothing.
+const MOST_CASES: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Comparison<'ir> {
@@ -49,4 +51,28 @@ pub fn implied_by<'ir>(branch: Value<'ir>, outcome: bool, may_open: fn(Value<'ir
 /// Whether this is a `br` with two different sides.
 pub fn is_fork(branch: Value<'_>) -> bool {
     branch.is(Opcode::Br) && matches!(branch.successors()[..], [one, other] if one != other)
+}
+
+pub type Test<'ir> = (Value<'ir>, IntPredicate, Value<'ir>);
+
+/// Each block that a terminator leads to, with what holds on the way there.
+pub fn of_each_side(branch: Value<'_>) -> Vec<(Block<'_>, Vec<Test<'_>>)> {
+    let mut sides: Vec<_> = branch.successors().into_iter().map(|side| (side, Vec::new())).collect();
+    if is_fork(branch) {
+        for ((_, tests), outcome) in sides.iter_mut().zip([true, false]) {
+            tests.extend(implied_by(branch, outcome, |_| true).into_iter().map(|it| (it.left, it.predicate, it.right)));
+        }
+    } else if branch.is(Opcode::Switch) && sides.len() <= MOST_CASES && branch.operand(0).ty().int_bits() <= Some(64) {
+        let (value, mut cases) = (branch.operand(0), branch.switch_cases());
+        cases.sort_by_key(|(case, _)| case.as_unsigned());
+        for (side, tests) in &mut sides {
+            let own: Vec<_> = cases.iter().filter(|(_, to)| to == side).map(|&(case, _)| case).collect();
+            match own[..] {
+                [] => tests.extend(cases.iter().map(|&(case, _)| (value, IntPredicate::Ne, case))),
+                [case] if *side != branch.successors()[0] => tests.push((value, IntPredicate::Eq, case)),
+                _ => {}
+            }
+        }
+    }
+    sides
 }

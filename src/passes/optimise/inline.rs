@@ -20,6 +20,8 @@ const SMALL: usize = 60;
 const LARGEST_KERNEL: usize = 10_000;
 /// To get there, the copies of one function may add only this many instructions: the first of these that is enough.
 const MOST_COPIED: [usize; 7] = [usize::MAX, 8_000, 4_000, 2_000, 1_000, 500, 250];
+/// In a module of more than this size, `noinline` is obeyed for a function of more than twice [`SMALL`].
+const LARGEST_WITHOUT_HINTS: usize = 2_000;
 /// All copies together may add this many instructions to a module, and as many again as it has. The rest is up to IGC.
 const MOST_GROWTH: usize = 100_000;
 /// LLVM's time grows faster than a function does too.
@@ -43,7 +45,7 @@ struct Inliner<'ir> {
 }
 
 pub fn run<'ir>(module: Module<'ir>, optimiser: &Optimiser, optimise: impl Fn(Function<'ir>)) {
-    module.definitions().into_iter().for_each(drop_hints);
+    let hinted: Set<_> = module.definitions().into_iter().filter(|&function| drop_hints(function)).collect();
     let cyclic: Set<_> = recursive_groups(module).into_iter().flatten().collect();
     let recursive = cyclic.iter().copied().filter(|&function| !has_one_call(function)).collect();
     let mut inliner = Inliner { callees: Map::default(), recursive, depths: Map::default() };
@@ -68,7 +70,7 @@ pub fn run<'ir>(module: Module<'ir>, optimiser: &Optimiser, optimise: impl Fn(Fu
     order.retain(|function| !function.is_declaration());
 
     if Note::HostCode.is_in(module) {
-        inliner.keep_large_kernels_apart(&order);
+        inliner.keep_large_kernels_apart(&order, &hinted);
     }
     let moved = order.iter().copied().filter(|&it| inliner.is_inlinable(it) && has_one_call(it));
     let moved: Vec<_> = moved.map(|function| (function, Callee { size: size_of(function), is_moved: true })).collect();
@@ -94,15 +96,18 @@ pub fn run<'ir>(module: Module<'ir>, optimiser: &Optimiser, optimise: impl Fn(Fu
     }
 }
 
-/// In host code `noinline` is about a CPU's cache, and beside `optnone` it only comes from clang's `-O0`.
-fn drop_hints(function: Function<'_>) {
-    let module = function.module();
+/// In host code `noinline` is about a CPU's cache, and beside `optnone` it only comes from clang's `-O0`. Says whether
+/// the function's author asked for it.
+fn drop_hints(function: Function<'_>) -> bool {
+    let (module, has) = (function.module(), |name| function.has_attribute(Slot::Function, name));
     let is_from_host = Note::HostCode.is_in(module) && !Note::Optimised.is_in(module);
-    if is_from_host || function.has_attribute(Slot::Function, "optnone") {
+    let is_hinted = is_from_host && has("noinline") && !has("optnone");
+    if is_from_host || has("optnone") {
         for holder in function.calls().into_iter().chain([*function]) {
             holder.remove_attributes(Slot::Function, &["noinline", "optnone", "optsize", "minsize", "cold"]);
         }
     }
+    is_hinted
 }
 
 fn size_of(function: Function<'_>) -> usize {
@@ -136,8 +141,9 @@ impl<'ir> Inliner<'ir> {
     }
 
     /// Makes `noinline`, for IGC too, the functions whose copies would make a kernel too large.
-    fn keep_large_kernels_apart(&self, order: &[Function<'ir>]) {
-        let limit = LARGEST_KERNEL.max(2 * order.iter().map(|&function| size_of(function)).sum::<usize>());
+    fn keep_large_kernels_apart(&self, order: &[Function<'ir>], hinted: &Set<Function<'ir>>) {
+        let total: usize = order.iter().map(|&function| size_of(function)).sum();
+        let limit = LARGEST_KERNEL.max(2 * total);
         let mut kept = Vec::new();
         for most_copied in MOST_COPIED {
             let (mut flattened, mut apart, mut largest) = (Map::<_, usize>::default(), 0usize, 0);
@@ -149,7 +155,8 @@ impl<'ir> Inliner<'ir> {
                 let may_stay =
                     ["convergent", "alwaysinline"].iter().all(|it| !function.has_attribute(Slot::Function, it));
                 let added = size.saturating_mul(function.calls().len().saturating_sub(1));
-                if may_stay && size > SMALL && added > most_copied && self.is_inlinable(function) {
+                let is_hinted = hinted.contains(&function) && total > LARGEST_WITHOUT_HINTS && size > 2 * SMALL;
+                if may_stay && (is_hinted || (size > SMALL && added > most_copied)) && self.is_inlinable(function) {
                     kept.push(function);
                     apart = apart.saturating_add(size);
                 } else {

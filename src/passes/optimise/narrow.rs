@@ -7,8 +7,9 @@
 
 use super::{bounds::Bounds, builtins, comparisons::Shifted, loops, range::Range};
 use crate::{
-    ir::{Builder, Function, Map, Module, Opcode, Optimiser, Type, Use, Value},
+    ir::{Builder, Function, Map, Module, Opcode, Optimiser, Slot, Type, Use, Value},
     options::Options,
+    rebuild::memory::fill,
 };
 
 const UNSIGNED: Range = Range::all_unsigned(32);
@@ -22,12 +23,23 @@ pub fn run(module: Module<'_>, optimiser: &Optimiser, options: &Options) {
         if !options.portable && function.is_kernel() && !function.is_used() {
             builtins::split_global_ids(function, options);
         }
+        function.instructions().into_iter().for_each(expand_fill);
         loops::order_exit_tests(function, optimiser);
         let bounds = Bounds::new(function, optimiser);
         let plan = Plan::new(&bounds);
         Rewriter { plan: &plan, function, low: Map::default() }.run();
         function.instructions().into_iter().for_each(expand_saturation);
         optimiser.run(function, "early-cse,adce");
+    }
+}
+
+/// A `memset` of unknown length becomes a loop in any case. If it does so now, its counter is narrowed.
+fn expand_fill(call: Value<'_>) {
+    if call.called_intrinsic().is_some_and(|name| name == "llvm.memset") && !call.operand(2).is_constant() {
+        let (builder, alignment) = (&Builder::before(call), call.int_attribute(Slot::Parameter(0), "align"));
+        let length = builder.resize(call.operand(2), builder.context().int(64), false);
+        fill(builder, (call.operand(0), alignment.unwrap_or(1)), call.operand(1), length, !call.operand(3).is_zero());
+        call.erase();
     }
 }
 

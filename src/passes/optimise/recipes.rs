@@ -46,7 +46,7 @@ pub fn for_host_code(optimiser: &Optimiser, function: Function<'_>) {
         run(&[UNNEST]);
     }
     // A GPU has no use for the host's vectors: each lane is a work-item already.
-    run(&[REMERGE, "scalarizer", COMBINE]);
+    run(&[REMERGE, "expand-reductions", "scalarizer", COMBINE]);
     run(&[CHECKS, HOIST, BRANCHES, COMBINE]);
     loops::count_pointer_steps(function);
     run(&[COMBINE]);
@@ -62,11 +62,8 @@ pub fn for_device_code(optimiser: &Optimiser, function: Function<'_>) {
     let run = |passes: &[&str]| run(optimiser, function, passes);
     tidy_if_large(optimiser, function);
     run(&[PROMOTE, "early-cse<memssa>", THREAD, BRANCHES, COMBINE]);
-    run(&[HOIST, BRANCHES]);
-    if Note::Optimised.is_in(function.module()) {
-        run(&["gvn"]);
-    } else {
-        run(&[COMBINE]);
+    if !Note::Optimised.is_in(function.module()) {
+        run(&[HOIST, BRANCHES, COMBINE]);
         unroll(optimiser, function);
     }
     run(&[COUNT, COMBINE, "adce", BRANCHES]);

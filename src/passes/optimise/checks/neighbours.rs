@@ -75,13 +75,15 @@ fn coefficient(member: &Member<'_>, product: &Product) -> i64 {
 impl<'ir> Finder<'ir> {
     fn groups(&mut self) -> Vec<Group<'ir>> {
         let (mut groups, mut open) = (Vec::<Group<'ir>>::new(), Map::<_, usize>::default());
-        // A run is a row of blocks that only a stop leaves, and that leaves no trace. It goes by its first block.
-        let mut runs: Vec<_> = self.graph.nodes().collect();
+        // A run is a row of blocks that only a stop leaves, and that leaves no trace. Its stops are alike,
+        // so that a status buffer still names the first check that fails. It goes by its first block.
+        let mut runs: Map<usize, (usize, Vec<Value<'ir>>)> = Map::default();
         for node in self.graph.nodes() {
             let Some(Guard { stop, site, next, checks }) = Guard::at_end_of(self.graph.blocks[node]) else { continue };
+            let run = runs.remove(&node).filter(|(_, earlier)| *earlier == site).map_or(node, |(run, _)| run);
             let following = self.graph.number(next).expect("a block that runs");
             if self.graph.predecessors[following].len() == 1 && !leaves_a_trace(next) {
-                runs[following] = runs[node];
+                runs.insert(following, (run, site));
             }
             for check in checks {
                 let (offset, own_part): (Polynomial, Polynomial) =
@@ -90,7 +92,7 @@ impl<'ir> Finder<'ir> {
                     });
                 let own_length = (!is_shared(check.length)).then_some(check.length);
                 let kind = (check.index.ty(), check.extension);
-                let number = open.entry((runs[node], site.clone(), kind, own_part, own_length)).or_insert(groups.len());
+                let number = open.entry((run, kind, own_part, own_length)).or_insert(groups.len());
                 let member = Member { check, offset };
                 if groups.get(*number).is_none_or(|group| !self.can_join(group, &member)) {
                     *number = groups.len();

@@ -29,6 +29,8 @@ use crate::{
 /// Unless the options say otherwise, a stack has this many bytes, or more to hold `LEAST_DEPTH` of its largest frame.
 const LEAST_BYTES: u64 = 16 * 1024;
 const LEAST_DEPTH: u64 = 32;
+/// Inlining would give each call a copy of the whole group, which gains little. Past this size it stays a call.
+const MOST_COPIED: usize = 500;
 /// The state after the outermost call has returned.
 const DONE: i32 = -1;
 
@@ -70,6 +72,7 @@ struct Member<'ir> {
 }
 
 fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
+    let size: usize = group.iter().map(|function| function.instructions().len()).sum();
     let frames: Map<_, _> =
         group.iter().zip(0..).map(|(&function, entry)| (function, Frame::of(function, entry))).collect();
     let (mut members, mut alignment, mut next_state) = (Vec::new(), 1, group.len() as u32);
@@ -94,6 +97,10 @@ fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
         function.drop_dead_constant_users();
         if function.is_used() || function.linkage() != Linkage::Internal {
             build_entry(function, &frames[&function], driver, (capacity + spare, alignment));
+            if Note::Optimised.is_in(function.module()) && size * function.calls().len().saturating_sub(1) > MOST_COPIED
+            {
+                function.add_attribute(Slot::Function, "noinline");
+            }
         } else {
             function.erase_symbol();
         }

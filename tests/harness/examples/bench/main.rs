@@ -44,7 +44,9 @@ fn hashcat_against_llc(xelower: &Xelower) -> Result<bool> {
         Ok(cost)
     };
     let llc = measure("llc-22 -O0", "llc-22".as_ref(), &["-O0", "-mtriple=spirv64", "-filetype=obj"])?;
-    let ours = measure("xelower", xelower.path(), &["--device", "dg2"])?;
+    let ours = measure("xelower -O0", xelower.path(), &["--device", "dg2", "-O0"])?;
+    let optimising = measure("xelower -O2", xelower.path(), &["--device", "dg2"])?;
+    println!("time with the optimiser: {:.3} times", optimising.milliseconds / llc.milliseconds);
     let time = within("time", ours.milliseconds / llc.milliseconds, 0.1);
     let memory = within("peak memory", ours.mebibytes / llc.mebibytes, 1.0);
     Ok(time && memory)

@@ -14,7 +14,8 @@ fn times(xelower: &Xelower, input: &Path) -> Result<[f64; 2]> {
     let output = input.with_extension("spv");
     let mut least = [f64::MAX; 2];
     for _ in 0..RUNS {
-        let run = xelower.tool().arg(input).args(["--device", "pvc", "--time-passes", "-o"]).arg(&output).run()?;
+        let run =
+            xelower.tool().arg(input).args(["--device", "pvc", "-O0", "--time-passes", "-o"]).arg(&output).run()?;
         let writing =
             run.stderr.lines().find_map(|line| line.strip_suffix(" ms  emit")).context("no time for `emit`")?;
         least = [least[0].min(run.elapsed.as_secs_f64() * 1e3), least[1].min(writing.trim().parse()?)];
