@@ -251,6 +251,28 @@ fn an_extension_is_dropped_only_where_cpuid_is_asked_first() -> Result<()> {
 }
 
 #[test]
+fn the_assembly_of_core_and_of_clang_is_understood() -> Result<()> {
+    let rust = "#![no_std] use core::arch::x86_64::*;
+        #[no_mangle] pub unsafe fn k(words: *mut i32) {
+            _mm_stream_si32(words, __cpuid_count(7, 0).ebx as i32 + 5);
+            _mm_stream_si128(words.add(4).cast(), _mm_set1_epi32(6));
+            _mm_sfence();
+        }";
+    let c = "#include <cpuid.h>
+        void k(int *words) {
+            unsigned a, b, c, d;
+            words[0] = __get_cpuid(1, &a, &b, &c, &d) ? c : 5;
+            words[4] = 6;
+        }";
+    let clang = Tool::new("clang-22").args(["-xc", "-O2", "-emit-llvm", "-c", "-", "-o", "-"]).stdin(c);
+    for module in [rustc(rust, &[])?, clang.run()?.stdout] {
+        let mut program = xelower().program(module, Route::Gpu("dg2"), &["--kernel", "k"])?;
+        assert_eq!(program.run(&Launch::new("k").buffer(&[0i32; 8]))?.buffer::<i32>(0)[..5], [5, 0, 0, 0, 6]);
+    }
+    Ok(())
+}
+
+#[test]
 fn what_has_no_row_stays_an_error() -> Result<()> {
     for (callee, types) in [
         ("@llvm.x86.sse.ldmxcsr", "void p"),

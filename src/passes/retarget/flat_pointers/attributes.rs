@@ -3,6 +3,7 @@
 use crate::{
     analysis::notes::Note,
     ir::{CallingConvention, Function, Linkage, Module, Opcode, Slot, Value},
+    rebuild::walk::replace_calls,
 };
 
 const OF_HOST_FUNCTIONS: &[&str] = &[
@@ -33,6 +34,10 @@ pub fn drop_host_details(module: Module<'_>) {
     }
     for global in module.globals().into_iter().filter(|global| global.linkage() != Linkage::Appending) {
         global.leave_comdat();
+    }
+    // It takes only a variable itself, and `xe-check` refuses that.
+    for intrinsic in module.declarations().into_iter().filter(|it| it.name().starts_with("llvm.threadlocal.address")) {
+        replace_calls(intrinsic, |call| Some(call.operand(0)));
     }
     for function in module.functions() {
         clean_function(function);
