@@ -29,6 +29,21 @@ typedef uint32_t cuuint32_t;
 #include <__clang_cuda_cmath.h>
 #include <__clang_cuda_intrinsics.h>
 
+// Often only the lane that is read has set its value. Without this, clang concludes that every lane is that one.
+#define XELOWER_MAYBE_UNSET(T)                                                                                         \
+  inline __device__ T __shfl_sync(unsigned, __attribute__((maybe_undef)) T, int, int);                                 \
+  inline __device__ T __shfl_up_sync(unsigned, __attribute__((maybe_undef)) T, unsigned, int);                         \
+  inline __device__ T __shfl_down_sync(unsigned, __attribute__((maybe_undef)) T, unsigned, int);                       \
+  inline __device__ T __shfl_xor_sync(unsigned, __attribute__((maybe_undef)) T, int, int);
+XELOWER_MAYBE_UNSET(int)
+XELOWER_MAYBE_UNSET(unsigned)
+XELOWER_MAYBE_UNSET(long)
+XELOWER_MAYBE_UNSET(unsigned long)
+XELOWER_MAYBE_UNSET(long long)
+XELOWER_MAYBE_UNSET(unsigned long long)
+XELOWER_MAYBE_UNSET(float)
+XELOWER_MAYBE_UNSET(double)
+
 #define XELOWER_AS_VECTOR(name)                                                                                        \
   __device__ inline __cuda_builtin_##name##_t::operator dim3() const { return {x, y, z}; }                             \
   __device__ inline __cuda_builtin_##name##_t::operator uint3() const { return {x, y, z}; }

@@ -122,11 +122,12 @@ template <class T> XELOWER_DEVICE T __xelower_from_lane(T value, int lane) {
   return value;
 }
 #define XELOWER_SHUFFLE(name, Step, source)                                                                            \
-  template <class T> XELOWER_DEVICE T name(T value, Step step, int width = warpSize) {                                 \
+  template <class T> XELOWER_DEVICE T name(__attribute__((maybe_undef)) T value, Step step, int width = warpSize) {    \
     unsigned own = __lane_id(), first = own & ~(width - 1), column = own - first;                                      \
     return __xelower_from_lane(value, source);                                                                         \
   }                                                                                                                    \
-  template <class T> XELOWER_DEVICE T name##_sync(__xelower_mask, T value, Step step, int width = warpSize) {          \
+  template <class T>                                                                                                   \
+  XELOWER_DEVICE T name##_sync(__xelower_mask, __attribute__((maybe_undef)) T value, Step step, int width = warpSize) {\
     return name(value, step, width);                                                                                   \
   }
 XELOWER_SHUFFLE(__shfl, int, first + (step & (width - 1)))

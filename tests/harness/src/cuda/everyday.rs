@@ -188,6 +188,11 @@ pub const WARPS: &[Check] = &[
         let expected = (0..50).map(|item| [ballot(50, item, |other| input[other] & 3 == input[item] & 3), 1]);
         it.expect(it.block(50).buffer(&input).buffer(&[0; 100]), 1, expected)
     }),
+    ("aggregated", |it| {
+        let odd = numbers(64).iter().filter(|&number| number & 1 == 1).count() as i32;
+        let expected = [odd].into_iter().chain((0..64).map(|place| i32::from(place < odd)));
+        it.expect(it.block(64).buffer(&numbers(64)).buffer(&[0; 65]), 1, expected)
+    }),
     ("lockstep_sum", |it| {
         it.expect(it.block(64).buffer(&numbers(64)).buffer(&[0]), 1, [numbers(64).iter().sum::<i32>()])
     }),

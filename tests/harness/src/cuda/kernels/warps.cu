@@ -63,6 +63,16 @@ extern "C" __global__ void peers(const int *in, int2 *out) {
   out[threadIdx.x] = make_int2(same, agree && whole == same);
 }
 
+// One atomic for each warp. Only the first lane sets `first`.
+extern "C" __global__ void aggregated(const int *in, int *taken) {
+  if (in[threadIdx.x] & 1) {
+    unsigned lanes = __activemask(), rank = __popc(lanes & ((1u << threadIdx.x % 32) - 1));
+    int first;
+    if (rank == 0) first = atomicAdd(taken, __popc(lanes));
+    taken[1 + __shfl_sync(lanes, first, __ffs(lanes) - 1) + rank] += 1;
+  }
+}
+
 // As it was written before there were shuffles.
 extern "C" __global__ void lockstep_sum(const int *in, int *total) {
   __shared__ int sums[64];
