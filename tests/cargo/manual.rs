@@ -16,7 +16,7 @@ fn first_steps(page: &str) -> Result<Option<String>> {
 #[test]
 fn the_first_steps_work_outside_the_checkout() -> Result<()> {
     let steps = first_steps("docs/cargo.md")?.expect("the manual has them");
-    assert!(first_steps("README.md")?.is_none_or(|own| own == steps), "the README's steps differ from the manual's");
+    assert!(first_steps("README.md")?.is_some_and(|own| own == steps), "the README's steps differ from the manual's");
     let programs = [simulator_command()?.with_file_name(""), installed("igc2/bin")?];
     let output = project()?.tool("bash", &programs).args(["-ec", &steps]).run()?;
     // The standard's own example: SHA-256 of "abc".

@@ -5,7 +5,7 @@ use crate::{
     analysis::control_flow::Loops,
     ir::{Map, Opcode, Set, Space, Type, TypeKind, Value},
     options::Options,
-    target::{builtins::is_printf, legal, mangling::demangle},
+    target::{legal, mangling::demangle},
 };
 
 /// SPIR-V's Input storage class, in which front ends put the `__spirv_BuiltIn` variables.
@@ -94,11 +94,10 @@ fn check_atomic(atomic: Value<'_>) -> Option<Finding> {
     error(problem, "run `xe-lower-atomics` first, or the whole pipeline")
 }
 
-/// IGC refuses even a copy of a `double`. It takes only a constant that is printed.
+/// IGC refuses even a copy of a `double`.
 fn check_double(instruction: Value<'_>, options: &Options) -> Option<Finding> {
     (!options.capabilities().fp64).then_some(())?;
-    let prints = instruction.callee().is_some_and(|callee| is_printf(&callee.name()));
-    let mut values = [instruction].into_iter().chain(instruction.operands().filter(|it| !(prints && it.is_constant())));
+    let mut values = [instruction].into_iter().chain(instruction.operands());
     values.find(|value| value.ty().scalar().kind() == TypeKind::Double)?;
     let emulation = match options.capabilities().emulates_fp64 {
         true => "pass `--emulate-fp64`, which is slow",
