@@ -96,7 +96,15 @@ fn are_unoptimised(functions: &[Function<'_>]) -> bool {
         && instructions().any(could_be_promoted)
 }
 
+/// Whether `std`'s `print!` or `eprint!` calls this. Its body would only add many errors about the operating system.
+pub fn is_printer(symbol: &str) -> bool {
+    ["std::io::stdio::_print", "std::io::stdio::_eprint"].contains(&demangle(symbol).as_str())
+}
+
 fn hint_for_undefined(symbol: &str) -> Option<&'static str> {
+    if is_printer(symbol) {
+        return Some("`std` prints through the operating system, so use `xelower_device::println!`");
+    }
     let name = rustc_demangle::try_demangle(symbol).map(|_| demangle(symbol)).ok()?;
     STANDARD_CRATES.iter().any(|library| name.contains(library)).then_some(
         "for Rust's own libraries, build with `cargo xelower`, or add a `#[panic_handler]` and build with \

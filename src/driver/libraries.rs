@@ -145,7 +145,7 @@ impl<'ir, 'a> Search<'ir, 'a> {
             for (name, is_supplied) in unit.load_wanted(self.context)? {
                 let is_standard = |&owner: &usize| rust::is_standard_library(self.units[owner].input.name);
                 let is_replaced = is_supplied && self.owners.get(&name).is_some_and(is_standard);
-                if !is_replaced && !matches_any(&options.imports, &name) {
+                if !is_replaced && !rust::is_printer(&name) && !matches_any(&options.imports, &name) {
                     self.want(&name);
                 }
             }

@@ -108,6 +108,9 @@ fn kernels_are_the_unmangled_functions_that_return_nothing_or_those_that_are_nam
 
     project.write("src/lib.rs", "pub fn add(left: u64, right: u64) -> u64 { left + right }")?;
     assert!(refusal(project.cargo("xelower"))?.contains("has no kernel"));
+    project.write("src/lib.rs", "#[unsafe(no_mangle)] pub fn k() { println!(); }")?;
+    let message = refusal(project.cargo("xelower"))?;
+    assert!(message.matches("error:").count() == 1 && message.contains("xelower_device::println!"), "{message}");
     project.write("src/lib.rs", "pub fn wrong() -> u64 { true }")?;
     assert!(refusal(project.cargo("xelower"))?.contains("mismatched types"));
     Ok(())
