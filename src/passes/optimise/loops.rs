@@ -1,9 +1,15 @@
 //! Gives loops the shape in which all lanes go round together.
 
 use crate::{
-    analysis::graph::{BlockGraph, dominators},
+    analysis::{
+        graph::{BlockGraph, dominators},
+        notes::Note,
+    },
     ir::{Block, Builder, Function, IntPredicate, LoopExit, Opcode, Optimiser, Value},
 };
+
+/// IGC copies a loop for each trip once it sees that there are so few. OpenCL C is left as large as Intel's route makes it.
+const FEW_TRIPS: i64 = 8;
 
 /// Leads all ways back to a loop's header through one block.
 ///
@@ -84,12 +90,16 @@ pub fn order_exit_tests<'ir>(function: Function<'ir>, optimiser: &Optimiser) {
             && test.int_predicate() == ending
             && test.operand(0).ty().int_bits().is_some()
     };
+    let is_host_code = Note::HostCode.is_in(function.module());
     let counted: Vec<_> = optimiser.analyse(function, |facts| {
         let with_ends = |exit: LoopExit<'ir>| {
             let [left, right] = [0, 1].map(|index| exit.branch.operand(0).operand(index));
             let ends =
                 [(left, right), (right, left)].into_iter().find(|&(it, end)| facts.counts_up_to(it, end, exit.header));
-            Some((exit, ends?))
+            let is_few = |end: Value<'ir>| {
+                end.is_instruction() && end.ty().int_bits() <= Some(64) && facts.range_of(end).1 <= FEW_TRIPS
+            };
+            Some((exit, ends.filter(|&(_, end)| is_host_code || !is_few(end))?))
         };
         exits.filter(ends_at_equality).filter_map(with_ends).collect()
     });
