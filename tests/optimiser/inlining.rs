@@ -58,7 +58,7 @@ fn messages_name_the_functions_that_were_inlined() -> Result<()> {
 }
 
 #[test]
-fn the_device_s_maths_stand_in_for_the_libm_crate() -> Result<()> {
+fn the_device_s_maths_stand_in_for_the_libm_crate_only_under_fast_math() -> Result<()> {
     // The bodies are wrong on purpose, to show which code ran.
     let source = "#![no_std] #![crate_name = \"libm\"]
         mod math {
@@ -67,7 +67,7 @@ fn the_device_s_maths_stand_in_for_the_libm_crate() -> Result<()> {
         }
         #[no_mangle] pub extern \"C\" fn k_main(x: &mut [f32; 2]) { *x = [math::sinf::sinf(x[0]), math::k_cosf::k_cosf(x[1])] }";
     let module = rustc(source, &["-Copt-level=0"])?;
-    for (level, sine) in [("-O2", 2f32.sin()), ("-O0", 2.0)] {
+    for (level, sine) in [("--fast-math", 2f32.sin()), ("-O2", 2.0), ("-O0", 2.0)] {
         let mut program = xelower().program(&module, Route::Gpu("bmg"), &[KERNELS, &[level]].concat())?;
         let after = program.run(&Launch::new("k_main").buffer(&[2f32; 2]))?.buffer::<f32>(0);
         assert!((after[0] - sine).abs() < 1e-6 && after[1] == 2.0, "{level}: {after:?}");

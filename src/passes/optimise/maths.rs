@@ -1,4 +1,5 @@
 //! Has the device's own maths functions stand in for a library's, which a CPU needs and a GPU runs several times slower.
+//! The library's code has one exact meaning, so a function that may round otherwise stands in only under `--fast-math`.
 
 use crate::{
     dialect,
@@ -32,9 +33,9 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
             _ => continue,
         };
         // OpenCL promises no accuracy for `lgamma`.
-        let is_known = EXACT.contains(&(name, operands.len()))
-            || (operands.len() == 1 && UNARY.contains(&name) && name != "lgamma")
+        let is_approximate = (operands.len() == 1 && UNARY.contains(&name) && name != "lgamma")
             || (operands.len() == 2 && BINARY.contains(&name));
+        let is_known = EXACT.contains(&(name, operands.len())) || (is_approximate && session.options.fast_math);
         let is_free =
             module.function(&symbol).is_none_or(|it| it.is_declaration() && it.signature() == function.signature())
                 && !matches_any(&session.options.imports, &symbol);

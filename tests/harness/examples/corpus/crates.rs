@@ -21,8 +21,6 @@ const CRATES: [&str; 12] = [
     "memchr",
 ];
 const ITEMS: usize = 32;
-/// How many of the results on libm have only one right value.
-const LIBM_EXACT: usize = 8;
 
 fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -43,21 +41,11 @@ pub fn real_crates(xelower: &Xelower) -> Result<bool> {
         let expected: Vec<u32> =
             bytemuck::pod_collect_to_vec(&native.stdin(bytemuck::cast_slice(&input)).run()?.stdout);
         let lower = || cargo("xelower --locked --kernel").arg(&kernel);
-        // At -O2 the device's own functions stand in for libm's, and differ in the last bits.
-        let levels: &[_] = if name == "libm" { &[("-O0", 0), ("-O2", 16)] } else { &[("-O2", 0)] };
-        for &(level, tolerance) in levels {
-            let (mut program, _) = project.program(lower().arg(level), Route::Gpu("bmg"))?;
-            let got = program.run(&Launch::new(&kernel).buffer(&input).global_size([ITEMS]))?.buffer::<u32>(0);
-            ensure!(got.len() == expected.len(), "the native run gave {} words", expected.len());
-            for (at, (got, expected)) in got.into_iter().zip(&expected).enumerate() {
-                let is_right = got.abs_diff(*expected) <= if at % 16 < LIBM_EXACT { 0 } else { tolerance };
-                ensure!(
-                    is_right,
-                    "at {level}, word {} of work-item {} is {got:#x}, not {expected:#x}",
-                    at % 16,
-                    at / 16
-                );
-            }
+        let (mut program, _) = project.program(lower(), Route::Gpu("bmg"))?;
+        let got = program.run(&Launch::new(&kernel).buffer(&input).global_size([ITEMS]))?.buffer::<u32>(0);
+        ensure!(got.len() == expected.len(), "the native run gave {} words", expected.len());
+        for (at, (got, expected)) in got.into_iter().zip(expected).enumerate() {
+            ensure!(got == expected, "word {} of work-item {} is {got:#x}, not {expected:#x}", at % 16, at / 16);
         }
 
         let for_dg2 = || lower().args("--device dg2 -o dg2.spv --report dg2.json".split(' '));
