@@ -1,5 +1,5 @@
 ; Code with none of the shapes that IGC gets wrong pays for no workaround.
-; RUN: %lower xelower %s | FileCheck %s --implicit-check-not=get_num_groups --implicit-check-not=get_group_id
+; RUN: %lower 'xelower<O0>' %s | FileCheck %s --implicit-check-not=get_num_groups --implicit-check-not=get_group_id
 
 target triple = "spirv64"
 

@@ -23,6 +23,7 @@ fn under_valgrind(first_argument: impl AsRef<std::ffi::OsStr>, scratch: &Scratch
     let checks = ["--quiet", "--error-exitcode=9", "--leak-check=full", "--show-leak-kinds=definite"];
     let valgrind =
         Tool::new("valgrind").args(checks).args(["--errors-for-leak-kinds=definite", "--read-inline-info=no"]);
+    let valgrind = valgrind.arg(format!("--suppressions={ROOT}/tests/c_api/loader.supp"));
     Ok(valgrind.arg(first_argument).env("LD_LIBRARY_PATH", library_folder()?).current_dir(scratch.dir()))
 }
 
