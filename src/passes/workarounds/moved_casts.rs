@@ -43,7 +43,12 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
             let (uses, builder) = (cast.uses(), Builder::after(cast));
             let hidden = if cast.ty().space() == Some(Space::GENERIC) {
                 cast.set_operand(0, Builder::before(cast).byte_offset(cast.operand(0), zero));
-                builder.reinterpret(builder.add(builder.reinterpret(cast, address), zero), cast.ty())
+                if session.options.portable {
+                    // Intel's CPU runtime can lose a store to a local variable whose address was made of an integer.
+                    builder.select(builder.is_zero(zero), cast, builder.reinterpret(zero, cast.ty()))
+                } else {
+                    builder.reinterpret(builder.add(builder.reinterpret(cast, address), zero), cast.ty())
+                }
             } else {
                 builder.byte_offset(cast, zero)
             };
