@@ -21,7 +21,11 @@ pub fn mend<'ir>(module: Module<'ir>, name: &str, bytes: &[u8]) -> Result<(), Di
         return Ok(());
     }
     let mut cases = module.instructions().filter(|it| it.is(Opcode::Switch)).flat_map(Value::switch_cases);
-    if meant.keys().any(|read| genuine.contains(read)) || cases.any(|(case, _)| meant.contains_key(&case)) {
+    let operands = module.instructions().flat_map(Value::operands).filter(|operand| operand.is_constant());
+    let constants = operands.chain(module.globals().into_iter().filter_map(|variable| variable.initializer()));
+    let is_ambiguous = |leaf: Value<'ir>| meant.contains_key(&leaf) && genuine.contains(&leaf);
+    if constants.flat_map(Value::constant_leaves).any(is_ambiguous) || cases.any(|(case, _)| meant.contains_key(&case))
+    {
         let message = format!("LLVM misreads a wide integer in `{name}`, as Zig wrote it");
         return Err(Diagnostic::error(message).help("give xelower the text from `-femit-llvm-ir`"));
     }

@@ -2,8 +2,8 @@
 
 use super::range::Range;
 use crate::{
-    analysis::uniformity::is_pure,
-    ir::{Builder, Function, Module, Opcode, Slot, Value},
+    analysis::{accesses::base_and_offset, uniformity::is_pure},
+    ir::{Builder, Function, Module, Opcode, Optimiser, Slot, Value},
     options::Options,
     target::{builtins, legal::is_number, mangling::base_name},
 };
@@ -73,17 +73,47 @@ pub fn split_global_ids(function: Function<'_>, options: &Options) {
         let mut users = id.uses().into_iter().map(|slot| slot.user);
         is_compared(id) || users.any(|user| (user.is(Opcode::Add) || user.is(Opcode::Phi)) && is_compared(user))
     };
-    let is_id = |call: &Value<'_>| call.callee().is_some_and(|it| it.name() == "_Z13get_global_idj" && is_builtin(it));
+    let is_id = |call: &Value<'_>| {
+        call.callee().is_some_and(|it| it.name() == "_Z13get_global_idj" && is_builtin(it))
+            && call.ty().int_bits() == Some(64)
+    };
     for id in function.instructions().into_iter().filter(|it| is_id(it) && leads_to_comparison(*it)) {
         let builder = Builder::before(id);
-        let [group, size, offset, local] =
-            ["_Z12get_group_idj", "_Z23get_enqueued_local_sizej", "_Z17get_global_offsetj", "_Z12get_local_idj"].map(
-                |name| {
-                    let call = builder.call_builtin(name, id.ty(), &id.arguments(), &["memory", "willreturn"]);
-                    set_range(call, answers(name, options).expect("a work-item function"));
-                    call
-                },
-            );
-        id.replace_with(builder.add(builder.add(builder.mul(group, size), offset), local));
+        let parts = parts_of_global_id(&builder, id.operand(0), options);
+        id.replace_with(global_id(&builder, parts));
     }
+}
+
+/// Computes in 32 bits each global id that the front end assumes to fit, as DPC++ does of all.
+pub fn shorten_global_ids<'ir>(function: Function<'ir>, optimiser: &Optimiser, options: &Options) {
+    let axis_of = |load: Value<'ir>| {
+        (load.is(Opcode::Load) && load.ty().int_bits() == Some(64)).then_some(())?;
+        let (variable, offset) = base_and_offset(function.module(), load.operand(0));
+        let is_id = variable.as_global()?.is_declaration() && variable.name() == "__spirv_BuiltInGlobalInvocationId";
+        Some((load, [0, 8, 16].iter().position(|&at| is_id && offset == Some(at))?))
+    };
+    let mut ids: Vec<_> = function.instructions().into_iter().filter_map(axis_of).collect();
+    if ids.is_empty() {
+        return;
+    }
+    let fits = |(least, most): (i64, i64)| least >= 0 && most <= u32::MAX.into();
+    optimiser.analyse(function, |facts| ids.retain(|&(id, _)| fits(facts.range_of(id))));
+    for (id, axis) in ids {
+        let builder = Builder::before(id);
+        let parts = parts_of_global_id(&builder, builder.int(32, axis as u32), options);
+        let short = global_id(&builder, parts.map(|part| builder.resize(part, builder.context().int(32), false)));
+        id.replace_with(builder.resize(short, id.ty(), false));
+    }
+}
+
+fn parts_of_global_id<'ir>(builder: &Builder<'ir>, axis: Value<'ir>, options: &Options) -> [Value<'ir>; 4] {
+    ["_Z12get_group_idj", "_Z23get_enqueued_local_sizej", "_Z17get_global_offsetj", "_Z12get_local_idj"].map(|name| {
+        let call = builder.call_builtin(name, builder.context().int(64), &[axis], &["memory", "willreturn"]);
+        set_range(call, answers(name, options).expect("a work-item function"));
+        call
+    })
+}
+
+fn global_id<'ir>(builder: &Builder<'ir>, [group, size, offset, local]: [Value<'ir>; 4]) -> Value<'ir> {
+    builder.add(builder.add(builder.mul(group, size), offset), local)
 }

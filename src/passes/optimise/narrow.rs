@@ -22,6 +22,7 @@ pub fn run(module: Module<'_>, optimiser: &Optimiser, options: &Options) {
         // In a function that stays a call, IGC can get the size of a group wrong.
         if !options.portable && function.is_kernel() && !function.is_used() {
             builtins::split_global_ids(function, options);
+            builtins::shorten_global_ids(function, optimiser, options);
         }
         function.instructions().into_iter().for_each(expand_fill);
         loops::order_exit_tests(function, optimiser);

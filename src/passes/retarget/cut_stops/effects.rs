@@ -131,7 +131,7 @@ impl<'ir> Summaries<'ir> {
         match object.opcode() {
             None if object.is_argument() && !self.texts.contains(&object) => Effects::WRITES_PARAMETER,
             None | Some(Opcode::Alloca) => Effects::NONE,
-            Some(Opcode::Load) if is_host_variable(object.operand(0)) => Effects::NONE,
+            Some(Opcode::Load) if holds_host_address(object.operand(0)) => Effects::NONE,
             Some(Opcode::Load) => match values_kept_in(object.operand(0)) {
                 Some(values) => {
                     sources.extend(values);
@@ -173,6 +173,10 @@ fn text_parameters<'ir>(module: Module<'ir>) -> Set<Value<'ir>> {
         }
     }
     texts
+}
+
+fn holds_host_address(pointer: Value<'_>) -> bool {
+    is_host_variable(pointer) || pointer.as_global().and_then(Global::initializer).is_some_and(is_host_variable)
 }
 
 fn is_host_variable(mut pointer: Value<'_>) -> bool {
