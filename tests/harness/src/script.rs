@@ -1,4 +1,4 @@
-//! The command line that `scripts/corpus` and `scripts/bench` share: `XELOWER [NAME...]`.
+//! The command line that `scripts/corpus`, `scripts/bench` and `scripts/fuzz` share: `XELOWER [NAME...]`.
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -33,6 +33,32 @@ pub fn run_jobs(jobs: &[Job]) -> ExitCode {
         }
     }
     status
+}
+
+/// What the environment asks of a job of `scripts/fuzz`, which documents the variables.
+pub struct FuzzSettings {
+    /// The number of the first module.
+    pub first_module: u64,
+    /// How many programs to compare.
+    pub cases: u64,
+    /// How many smaller versions of a failing program to try.
+    pub reduction_tries: u64,
+    /// More flags for xelower.
+    pub flags: Vec<String>,
+}
+
+impl FuzzSettings {
+    /// Fails on a count that is no number.
+    pub fn from_environment() -> Result<Self> {
+        let number = |name, default| std::env::var(name).map_or(Ok(default), |text| text.parse());
+        let flags = std::env::var("XELOWER_FUZZ_FLAGS").unwrap_or_default();
+        Ok(Self {
+            first_module: number("XELOWER_FUZZ_SEED", 0)?,
+            cases: number("XELOWER_FUZZ_CASES", 300)?,
+            reduction_tries: number("XELOWER_FUZZ_TRIES", 300)?,
+            flags: flags.split_whitespace().map(String::from).collect(),
+        })
+    }
 }
 
 /// Maps over `items` on all cores, keeping their order.

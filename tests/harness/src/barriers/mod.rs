@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use self::generator::GROUP_SIZE;
 use crate::differential::{Language, Native, Shape, Verdict, build, compile, judge};
+use crate::script::FuzzSettings;
 use crate::{Program, Rng, SIMULATED_DEVICES, Scratch, Tool, Xelower, cache_dir, spirv_val};
 
 const SHAPE: Shape = Shape { work_items: 2 * GROUP_SIZE, group_size: GROUP_SIZE, words: 2 * GROUP_SIZE };
@@ -43,13 +44,11 @@ impl Tally {
     }
 }
 
-/// A job of `scripts/fuzz`, which documents the environment variables.
+/// A job of `scripts/fuzz`.
 pub fn job(xelower: &Xelower, language: Language) -> Result<bool> {
-    let number = |name, default| std::env::var(name).map_or(Ok(default), |text| text.parse::<u64>());
-    let first = number("XELOWER_FUZZ_SEED", 0)?;
-    let modules = number("XELOWER_FUZZ_CASES", 300)?.div_ceil(KERNELS_IN_MODULE as u64);
-    let flags = std::env::var("XELOWER_FUZZ_FLAGS").unwrap_or_default();
-    let tally = run(xelower, language, first..first + modules, &Vec::from_iter(flags.split_whitespace()))?;
+    let FuzzSettings { first_module, cases, flags, .. } = FuzzSettings::from_environment()?;
+    let modules = first_module..first_module + cases.div_ceil(KERNELS_IN_MODULE as u64);
+    let tally = run(xelower, language, modules, &Vec::from_iter(flags.iter().map(String::as_str)))?;
     println!("barriers in {language:?}: {tally}");
     Ok(tally.passes())
 }

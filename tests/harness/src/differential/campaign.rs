@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::{Generator, Native, Verdict, build, compile, judge, reduce::reduce};
-use crate::{Rng, Scratch, Xelower, cache_dir};
+use crate::{Rng, Scratch, Xelower, cache_dir, script::FuzzSettings};
 
 /// How many programs got each [`Verdict`].
 #[derive(Debug, Default)]
@@ -53,15 +53,11 @@ impl<'a> Campaign<'a> {
         Ok(Self { xelower, generator, flags: Vec::new(), reduction_tries: 0, native: Native::new()? })
     }
 
-    /// A job of `scripts/fuzz`, which documents the environment variables. Only a wrong value or a refusal fails it.
+    /// A job of `scripts/fuzz`. Only a wrong value or a refusal fails it.
     pub fn job(xelower: &'a Xelower, generator: &'a Generator) -> Result<bool> {
-        let number = |name, default| std::env::var(name).map_or(Ok(default), |text| text.parse::<usize>());
-        let flags = std::env::var("XELOWER_FUZZ_FLAGS").unwrap_or_default();
-        let mut campaign = Self::new(xelower, generator)?;
-        campaign.flags = flags.split_whitespace().map(String::from).collect();
-        campaign.reduction_tries = number("XELOWER_FUZZ_TRIES", 300)?;
-        let tally =
-            campaign.run(number("XELOWER_FUZZ_SEED", 0)? as u64..u64::MAX, number("XELOWER_FUZZ_CASES", 300)?)?;
+        let FuzzSettings { first_module, cases, reduction_tries, flags } = FuzzSettings::from_environment()?;
+        let campaign = Self { flags, reduction_tries: reduction_tries as usize, ..Self::new(xelower, generator)? };
+        let tally = campaign.run(first_module..u64::MAX, cases as usize)?;
         println!("{}: {tally}", generator.name);
         Ok(tally.wrong + tally.refused == 0 && tally.right > 0)
     }
