@@ -22,9 +22,6 @@ use crate::{
     target::device::Device,
 };
 
-/// The hidden flag that makes this process the worker.
-pub const WORKER_FLAG: &str = "worker";
-
 const EXAMPLES: &str = "\
 Examples:
   xelower kernel.bc -o kernel.spv --device dg2       SPIR-V for an Arc GPU
@@ -35,8 +32,7 @@ Examples:
 
 pub enum Request {
     Print(String),
-    Supervise(Job),
-    Work(Job),
+    Run(Box<Job>),
 }
 
 /// One run of the pipeline.
@@ -93,7 +89,6 @@ pub fn command() -> Command {
                 .required_unless_present_any(["list-passes", "list-devices", "completions"])
                 .help("LLVM IR, as text or bitcode, or an .rlib; `-` is standard input. Several are linked first"),
         )
-        .arg(Arg::new(WORKER_FLAG).long(WORKER_FLAG).action(ArgAction::SetTrue).hide(true))
         .next_help_heading("Output")
         .args([
             path(valued("output", "FILE", "Write .bc, .ll, .spv or .bin (a GPU binary); `-` is standard output"))
@@ -144,8 +139,7 @@ fn completions(shell: Shell) -> String {
 pub fn parse(arguments: Vec<OsString>) -> Result<Request, Failure> {
     Ok(match read(command(), &arguments)? {
         Err(text) => Request::Print(text),
-        Ok(matches) if matches.get_flag(WORKER_FLAG) => Request::Work(job(&matches, arguments)?),
-        Ok(matches) => Request::Supervise(job(&matches, arguments)?),
+        Ok(matches) => Request::Run(Box::new(job(&matches, arguments)?)),
     })
 }
 

@@ -1,22 +1,21 @@
 //! Makes sure that no process and no temporary file outlives the command, even when a signal ends it.
 
 use std::{
-    process::{Child, ExitStatus},
+    process::ExitStatus,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use signal_hook::{consts::*, iterator::Signals};
 use tempfile::TempDir;
 
-use super::console;
+use super::{console, fork::Child};
 use crate::diagnostic::Diagnostic;
 
 /// What an interrupt has to remove.
 pub struct Leftovers {
-    /// It leads a process group, which `ocloc` is in too.
+    /// `ocloc` is in its process group.
     pub worker: Option<Child>,
-    /// The worker's `TMPDIR`.
+    /// Holds the worker's temporary files.
     pub scratch: Option<TempDir>,
 }
 
@@ -29,11 +28,7 @@ pub fn leftovers() -> MutexGuard<'static, Leftovers> {
 impl Leftovers {
     /// Ends the worker and its descendants, and says how the worker ended.
     pub fn remove(&mut self) -> Option<ExitStatus> {
-        let status = self.worker.take().and_then(|mut worker| {
-            // Before the wait, so that the id cannot have passed to another process.
-            _ = kill_process_group(Pid::from_child(&worker), Signal::KILL);
-            worker.wait().ok()
-        });
+        let status = self.worker.take().and_then(Child::end);
         self.scratch = None;
         status
     }

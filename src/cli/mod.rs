@@ -1,7 +1,7 @@
 //! The `xelower` command.
 //!
 //! LLVM's reader crashes or hangs on some input, so the command is two processes. The parent reads the
-//! inputs, and writes the results once all has gone well. In between it runs itself again as a worker, which does
+//! inputs, and writes the results once all has gone well. In between it waits for a worker, which does
 //! all that touches LLVM, and turns the worker's death into a message.
 
 mod arguments;
@@ -9,6 +9,7 @@ pub mod cargo;
 mod cleanup;
 mod console;
 mod destination;
+mod fork;
 mod listings;
 mod protocol;
 mod supervisor;
@@ -24,6 +25,7 @@ use std::{
 use self::{
     arguments::{Job, Request},
     destination::Destination,
+    supervisor::Worker,
 };
 use crate::{diagnostic::Diagnostic, driver::limits};
 
@@ -50,8 +52,7 @@ type Destinations = [Option<Destination>; 2];
 pub fn main() -> ExitCode {
     exit_code(arguments::parse(std::env::args_os().skip(1).collect()).and_then(|request| match request {
         Request::Print(text) => print(&text),
-        Request::Supervise(job) => run(&job),
-        Request::Work(job) => worker::main(job),
+        Request::Run(job) => run(&job),
     }))
 }
 
@@ -69,9 +70,9 @@ fn print(text: &str) -> Result<(), Failure> {
 }
 
 fn run(job: &Job) -> Result<(), Failure> {
-    cleanup::on_interrupt()?;
+    let worker = Worker::start(job)?;
     let destinations = open_destinations(job)?;
-    let products = supervisor::run(job, read_inputs(job)?, &mut console::print)?;
+    let products = worker.run(read_inputs(job)?, &mut console::print)?;
     Ok(destination::write_all(products.paired_with(&destinations))?)
 }
 

@@ -1,7 +1,8 @@
 //! What the parent and the worker say to each other.
 //!
-//! Both write frames: a length, then that many bytes. The parent sends one for each input, and then keeps the pipe
-//! open, so that the worker notices its death. The worker sends events, each followed by a payload.
+//! Both write frames: a length, then that many bytes. The parent sends the path of a temporary directory, or an empty
+//! frame, and then each input. It keeps the pipe open, so that the worker notices its death. The worker sends events,
+//! each followed by a payload.
 
 use std::{
     io::{self, Read, Write},

@@ -1,9 +1,9 @@
 //! The parent's side: starts the worker, relays its messages, and explains its crash or hang.
 
 use std::{
-    io::{self, BufReader, Read},
-    os::unix::process::{CommandExt, ExitStatusExt},
-    process::{ChildStderr, ChildStdin, Command, ExitStatus, Stdio},
+    io::{self, BufReader, PipeReader, PipeWriter, Read},
+    os::unix::{ffi::OsStrExt, process::ExitStatusExt},
+    process::ExitStatus,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
@@ -13,10 +13,12 @@ use signal_hook::consts::SIGKILL;
 
 use super::{
     Destinations, Failure,
-    arguments::{Job, WORKER_FLAG},
+    arguments::Job,
     cleanup, console,
     destination::Destination,
+    fork::{Streams, fork},
     protocol::{self, Event, Stage},
+    worker,
 };
 use crate::{
     diagnostic::{Diagnostic, last_words},
@@ -34,10 +36,16 @@ pub struct Products {
     pub report: Vec<u8>,
 }
 
+/// A process that waits for the inputs of a job. If it gets none, it ends with this one.
+pub struct Worker<'a> {
+    job: &'a Job,
+    streams: Streams,
+}
+
 /// Our ends of the worker's pipes, each served by a thread so that none can block the watch on the time.
 struct Pipes {
     /// The thread hands the pipe back, which keeps it open.
-    _inputs: JoinHandle<ChildStdin>,
+    _inputs: JoinHandle<PipeWriter>,
     events: Receiver<(Event, Vec<u8>)>,
     printed: JoinHandle<String>,
 }
@@ -56,72 +64,79 @@ impl Products {
     }
 }
 
-/// Has a worker do the job, on the contents of its inputs. `say` gets its messages.
-pub fn run(job: &Job, inputs: Vec<Vec<u8>>, say: &mut dyn FnMut(&str)) -> Result<Products, Failure> {
-    let first_stage = Stage {
-        activity: "starting".into(),
-        time_limit: limits::reading_time(inputs.iter().map(Vec::len).sum()).max(job.timeout.unwrap_or_default()),
-        remedy: "check the limits on memory and processes".into(),
-    };
-    let watched = start(job, inputs).map(|pipes| (watch(&pipes.events, first_stage, say), pipes));
-    let status = cleanup::leftovers().remove();
-    console::end_progress();
-    let (ending, pipes) = watched?;
-    let printed = pipes.printed.join().unwrap_or_default();
+impl<'a> Worker<'a> {
+    /// Has to come before any thread is started. From then on, an interrupt leaves nothing behind.
+    pub fn start(job: &'a Job) -> Result<Self, Diagnostic> {
+        let (child, streams) = fork(|| worker::main(job)).map_err(cannot_start)?;
+        cleanup::leftovers().worker = Some(child);
+        cleanup::on_interrupt()?;
+        Ok(Self { job, streams })
+    }
 
-    match ending {
-        Ending::Finished(products) => {
-            if !printed.is_empty() {
-                console::print(printed.trim_end());
+    /// Has the job done on the contents of its inputs. `say` gets the messages.
+    pub fn run(self, inputs: Vec<Vec<u8>>, say: &mut dyn FnMut(&str)) -> Result<Products, Failure> {
+        let reading_time = limits::reading_time(inputs.iter().map(Vec::len).sum());
+        let first_stage = Stage {
+            activity: "starting".into(),
+            time_limit: reading_time.max(self.job.timeout.unwrap_or_default()),
+            remedy: "check the limits on memory and processes".into(),
+        };
+        let frames = [scratch_for(self.job)].into_iter().chain(inputs).collect();
+        let watched = serve(self.streams, frames).map(|pipes| (watch(&pipes.events, first_stage, say), pipes));
+        let status = cleanup::leftovers().remove();
+        console::end_progress();
+        let (ending, pipes) = watched.map_err(cannot_start)?;
+        let printed = pipes.printed.join().unwrap_or_default();
+
+        match ending {
+            Ending::Finished(products) => {
+                if !printed.is_empty() {
+                    console::print(printed.trim_end());
+                }
+                products.ok_or(Failure::Reported)
             }
-            products.ok_or(Failure::Reported)
-        }
-        Ending::Died(stage) => Err(death(&stage, status, &printed).into()),
-        Ending::Hung(Stage { activity, time_limit, remedy }) => {
-            Err(Diagnostic::error(format!("timed out while {activity}: it did not finish within {time_limit:.0?}"))
-                .help(format!("if it is only slow, raise the time limit (--timeout SECONDS); otherwise {remedy}"))
-                .into())
+            Ending::Died(stage) => Err(death(&stage, status, &printed).into()),
+            Ending::Hung(Stage { activity, time_limit, remedy }) => {
+                Err(Diagnostic::error(format!("timed out while {activity}: it did not finish within {time_limit:.0?}"))
+                    .help(format!("if it is only slow, raise the time limit (--timeout SECONDS); otherwise {remedy}"))
+                    .into())
+            }
         }
     }
 }
 
-fn start(job: &Job, inputs: Vec<Vec<u8>>) -> Result<Pipes, Diagnostic> {
-    let failed = |cause: io::Error| Diagnostic::error(format!("cannot start the worker process: {cause}"));
-    let mut command = Command::new(std::env::current_exe().map_err(failed)?);
-    command.arg(format!("--{WORKER_FLAG}")).args(&job.arguments).process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+fn cannot_start(cause: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot start the worker process: {cause}"))
+}
 
+/// Makes a directory for the worker's temporary files, if it will have any, and gives its path.
+fn scratch_for(job: &Job) -> Vec<u8> {
     let mut leftovers = cleanup::leftovers();
     // If there is no room for it, the worker fails to make a directory of its own, and says so.
-    if matches!(job.output, Some((_, Format::GpuBinary)))
-        && let Ok(scratch) = tempfile::TempDir::with_prefix("xelower-")
-    {
-        command.env("TMPDIR", leftovers.scratch.insert(scratch).path());
+    if matches!(job.output, Some((_, Format::GpuBinary))) {
+        leftovers.scratch = tempfile::TempDir::with_prefix("xelower-").ok();
     }
-    let worker = leftovers.worker.insert(command.spawn().map_err(failed)?);
-    let (Some(mut stdin), Some(stdout), Some(stderr)) =
-        (worker.stdin.take(), worker.stdout.take(), worker.stderr.take())
-    else {
-        unreachable!("all three are piped")
-    };
+    leftovers.scratch.as_ref().map(|scratch| scratch.path().as_os_str().as_bytes().into()).unwrap_or_default()
+}
 
+fn serve(Streams { mut input, output, errors }: Streams, frames: Vec<Vec<u8>>) -> io::Result<Pipes> {
     let send_inputs = move || {
         // A worker that has died is noticed by its silence.
-        _ = inputs.into_iter().try_for_each(|input| protocol::write_frame(&mut stdin, &input));
-        stdin
+        _ = frames.into_iter().try_for_each(|frame| protocol::write_frame(&mut input, &frame));
+        input
     };
     let (sender, events) = mpsc::sync_channel(1);
     let receive_events = move || {
-        let mut stdout = BufReader::new(stdout);
-        while protocol::read_event(&mut stdout).is_ok_and(|event| sender.send(event).is_ok()) {}
+        let mut output = BufReader::new(output);
+        while protocol::read_event(&mut output).is_ok_and(|event| sender.send(event).is_ok()) {}
     };
-    thread::Builder::new().spawn(receive_events).map_err(failed)?;
-    let _inputs = thread::Builder::new().spawn(send_inputs).map_err(failed)?;
-    let printed = thread::Builder::new().spawn(|| collect_printed(stderr)).map_err(failed)?;
+    thread::Builder::new().spawn(receive_events)?;
+    let _inputs = thread::Builder::new().spawn(send_inputs)?;
+    let printed = thread::Builder::new().spawn(|| collect_printed(errors))?;
     Ok(Pipes { _inputs, events, printed })
 }
 
-fn collect_printed(mut stderr: ChildStderr) -> String {
+fn collect_printed(mut stderr: PipeReader) -> String {
     let mut bytes = Vec::new();
     _ = (&mut stderr).take(PRINTED_BYTES).read_to_end(&mut bytes);
     _ = io::copy(&mut stderr, &mut io::sink());

@@ -1,23 +1,24 @@
 //! The worker's side: runs the driver, and tells the parent what it is at. It writes no result itself.
 
 use std::{
+    ffi::OsStr,
     fmt::Display,
     io,
+    os::unix::ffi::OsStrExt,
     sync::atomic::{AtomicUsize, Ordering},
     thread,
     time::Duration,
 };
 
-use rustix::process::{Resource, Rlimit, Signal, kill_current_process_group, setrlimit};
+use rustix::process::{Resource, Rlimit, Signal, getpid, kill_process_group, setrlimit};
 
 use super::{
-    Failure,
     arguments::Job,
     input_name,
     protocol::{self, Event, Stage},
 };
 use crate::{
-    diagnostic::{Diagnostic, Error},
+    diagnostic::Error,
     driver::{
         self, Compiled, Input, limits,
         panics::silence_panics,
@@ -29,25 +30,32 @@ use crate::{
 const DAMAGED_INPUT: &str = "the input is probably damaged; write it again";
 const OUR_FAULT: &str = "unless the input is damaged, this is a fault in xelower; please report it with the input";
 
-pub fn main(job: Job) -> Result<(), Failure> {
+/// Returns only if the job cannot start.
+pub fn main(job: &Job) {
     // A crash here is an expected outcome, and worth no core file.
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     silence_panics();
-    let failed = |cause: io::Error| Diagnostic::error(format!("the worker cannot start: {cause}"));
-    let inputs = job.inputs.iter().map(|_| protocol::read_frame(&mut io::stdin()));
-    let inputs = inputs.collect::<Result<Vec<_>, _>>().map_err(failed)?;
-
-    let work = move || {
-        let outcome = run(&job, &inputs).map_err(say);
-        send(&Event::Finished { success: outcome.is_ok() }, &[]);
-    };
-    thread::Builder::new().spawn(work).map_err(failed)?;
-    // The parent ends this process. If the pipe closes first, the parent was killed, and ocloc has to go too.
-    _ = io::copy(&mut io::stdin(), &mut io::sink());
-    if rustix::process::getpgrp() == rustix::process::getpid() {
-        _ = kill_current_process_group(Signal::KILL);
+    if let Err(cause) = serve(job) {
+        super::console::print(&format!("the worker cannot start: {cause}"));
     }
-    Err(Failure::Reported)
+}
+
+fn serve(job: &Job) -> io::Result<()> {
+    let receive = || protocol::read_frame(&mut io::stdin());
+    let scratch = receive()?;
+    if !scratch.is_empty() {
+        _ = tempfile::env::override_temp_dir(OsStr::from_bytes(&scratch).as_ref());
+    }
+    let inputs = job.inputs.iter().map(|_| receive()).collect::<Result<Vec<_>, _>>()?;
+    thread::scope(|scope| {
+        thread::Builder::new().spawn_scoped(scope, || {
+            let outcome = run(job, &inputs).map_err(say);
+            send(&Event::Finished { success: outcome.is_ok() }, &[]);
+        })?;
+        // The parent ends this process. If the pipe closes first, the parent was killed, and ocloc has to go too.
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        Ok(kill_process_group(getpid(), Signal::KILL)?)
+    })
 }
 
 fn run(job: &Job, contents: &[Vec<u8>]) -> Result<(), Error> {
@@ -88,7 +96,7 @@ struct Progress<'a> {
 impl Watcher for Progress<'_> {
     fn begin(&self, activity: Activity<'_>) {
         if let Activity::Verifying(module) | Activity::Writing(module) = activity {
-            self.instructions.store(module.instructions().count(), Ordering::Relaxed);
+            self.instructions.store(module.instruction_count(), Ordering::Relaxed);
         }
         let limit = |default| self.job.timeout.unwrap_or(default);
         let reading = limit(limits::reading_time(self.input_bytes));

@@ -132,13 +132,13 @@ impl Plan {
         }
         let mut time = Duration::ZERO;
         for Step { stage, ends, timed_as } in &self.0 {
-            watcher.begin(Activity::Running(stage.name));
-            let start = Instant::now();
             let is_off = stage.optimises && session.options.opt_level == OptLevel::O0;
             if !is_off && workarounds::is_needed(stage.name, session.options) {
+                watcher.begin(Activity::Running(stage.name));
+                let start = Instant::now();
                 (stage.run)(module, session);
+                time += start.elapsed();
             }
-            time += start.elapsed();
             timed_as.inspect(|name| watcher.took(name, std::mem::take(&mut time)));
             [stage.name].iter().chain(ends).for_each(|name| watcher.completed(name, module));
             session.finish_pass(module);

@@ -101,7 +101,7 @@ impl Ocloc<'_> {
         // A path has to hold in the other directory too. A bare name is looked up on `PATH`.
         let absolute = program.components().nth(1).and_then(|_| std::path::absolute(program).ok());
         let mut command = Command::new(absolute.as_deref().unwrap_or(program));
-        add_arguments(command.current_dir(directory.path()));
+        add_arguments(command.current_dir(directory.path()).env("TMPDIR", directory.path()));
         command.stdin(Stdio::null()).stdout(log.try_clone().map_err(no_room)?).stderr(log);
         let child = match command.spawn() {
             Ok(child) => child,

@@ -28,7 +28,7 @@ impl<'ir> Block<'ir> {
 
     /// The instructions in order. The one just yielded may be erased.
     pub fn instructions(self) -> impl Iterator<Item = Value<'ir>> {
-        std::iter::successors(self.first(), |instruction| instruction.next())
+        std::iter::successors(self.first(), |instruction| Value::maybe(ffi!(LLVMGetNextInstruction(instruction.raw()))))
     }
 
     pub fn phis(self) -> Vec<Value<'ir>> {

@@ -129,8 +129,11 @@ impl<'ir> Value<'ir> {
 
     /// Whether this is a constant made of other constants: an expression, or an aggregate that is not plain data.
     pub fn is_compound_constant(self) -> bool {
-        self.is_constant_expression()
-            || (self.is_constant() && self.operand_count() > 0 && self.ty().member_count() > 0)
+        ffi!(xe_is_compound_constant(self.raw()))
+    }
+
+    pub fn has_compound_operand(self) -> bool {
+        ffi!(xe_has_compound_operand(self.raw()))
     }
 
     /// Rewrites a constant from the leaves up. `rewrite` gets each distinct constant once, with its operands

@@ -1,8 +1,8 @@
 //! Functions.
 
-use std::ops::Deref;
+use std::{ffi::c_void, ops::Deref};
 
-use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{core::*, prelude::*};
 
 use super::{Block, Set, Type, TypeKind, Value, c_string, shim::*, take_message};
 
@@ -29,6 +29,11 @@ impl CallingConvention {
 impl<'ir> Value<'ir> {
     pub fn as_function(self) -> Option<Function<'ir>> {
         (!ffi!(LLVMIsAFunction(self.raw())).is_null()).then_some(Function(self))
+    }
+
+    /// The function that this value calls directly, and through that function's own type.
+    pub fn callee(self) -> Option<Function<'ir>> {
+        Self::maybe(ffi!(xe_callee(self.raw()))).map(Function)
     }
 
     /// The convention of a function or a call site.
@@ -96,7 +101,17 @@ impl<'ir> Function<'ir> {
 
     /// A snapshot of the instructions, in layout order.
     pub fn instructions(self) -> Vec<Value<'ir>> {
-        self.blocks().flat_map(Block::instructions).collect()
+        extern "C" fn take(list: *mut c_void, start: *const LLVMValueRef, count: usize) {
+            // SAFETY: `list` is the vector below, and the shim gives `count` instructions, whose handles are transparent.
+            unsafe { *list.cast::<Vec<Value>>() = std::slice::from_raw_parts(start.cast(), count).to_vec() };
+        }
+        let mut list = Vec::new();
+        ffi!(xe_list_instructions(self.raw(), (&raw mut list).cast(), take));
+        list
+    }
+
+    pub fn instruction_count(self) -> usize {
+        ffi!(xe_instruction_count(self.raw()))
     }
 
     /// The first instruction of the entry block that is not one of its leading allocas.

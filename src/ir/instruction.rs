@@ -271,12 +271,6 @@ impl<'ir> Value<'ir> {
         Type::new(ffi!(LLVMGetCalledFunctionType(self.raw())))
     }
 
-    /// The function that this value calls directly, and through that function's own type.
-    pub fn callee(self) -> Option<Function<'ir>> {
-        let function = self.is_call_site().then(|| self.called_value().as_function())??;
-        (function.signature() == self.called_type()).then_some(function)
-    }
-
     /// Changes what a call site calls, and with it the type of its result.
     pub fn set_callee(self, signature: Type<'ir>, callee: Self) {
         assert!(self.is_call_site() && signature.kind() == super::TypeKind::Function);

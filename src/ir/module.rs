@@ -74,6 +74,10 @@ impl<'ir> Module<'ir> {
         self.functions().into_iter().flat_map(Function::instructions)
     }
 
+    pub fn instruction_count(self) -> usize {
+        self.functions().into_iter().map(Function::instruction_count).sum()
+    }
+
     pub fn globals(self) -> Vec<Global<'ir>> {
         let all = Self::symbols_from(ffi!(LLVMGetFirstGlobal(self.0)), LLVMGetNextGlobal);
         all.into_iter().filter_map(Value::as_global).collect()

@@ -11,6 +11,7 @@ macro_rules! mirror {
         pub enum $name { $($ours),* }
 
         impl $name {
+            #[inline]
             pub(super) fn new(raw: $raw) -> Self {
                 match raw {
                     $($(#[$only])* $raw::$theirs => Self::$ours,)*

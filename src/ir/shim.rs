@@ -2,10 +2,25 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-use inkwell::llvm_sys::prelude::*;
+use inkwell::llvm_sys::{LLVMOpcode, prelude::*};
 
 // SAFETY: each declaration repeats the signature of its definition in the shim.
 unsafe extern "C" {
+    pub fn xe_opcode(value: LLVMValueRef, opcode: *mut LLVMOpcode) -> bool;
+    pub fn xe_operand_count(value: LLVMValueRef) -> c_uint;
+    pub fn xe_operand(value: LLVMValueRef, index: usize) -> LLVMValueRef;
+    pub fn xe_callee(value: LLVMValueRef) -> LLVMValueRef;
+    pub fn xe_is_compound_constant(value: LLVMValueRef) -> bool;
+    pub fn xe_has_compound_operand(value: LLVMValueRef) -> bool;
+    pub fn xe_scalar_type(ty: LLVMTypeRef) -> LLVMTypeRef;
+    pub fn xe_address_space(ty: LLVMTypeRef, space: *mut c_uint) -> bool;
+    pub fn xe_instruction_count(function: LLVMValueRef) -> usize;
+    pub fn xe_list_instructions(
+        function: LLVMValueRef,
+        context: *mut c_void,
+        take: extern "C" fn(*mut c_void, *const LLVMValueRef, usize),
+    );
+
     pub fn xe_set_type(value: LLVMValueRef, ty: LLVMTypeRef);
     pub fn xe_take_name(to: LLVMValueRef, from: LLVMValueRef);
     pub fn xe_replace_operand_uses(old: LLVMValueRef, with: LLVMValueRef);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use inkwell::llvm_sys::{LLVMTypeKind, core::*, prelude::*};
 
-use super::{Space, shim::xe_has_fixed_size, take_message};
+use super::{Space, shim::*, take_message};
 
 handle! {
     /// Owns types and constants.
@@ -84,6 +84,7 @@ impl<'ir> Type<'ir> {
         Context::new(ffi!(LLVMGetTypeContext(self.0)))
     }
 
+    #[inline]
     pub fn kind(self) -> TypeKind {
         use LLVMTypeKind::*;
         match ffi!(LLVMGetTypeKind(self.0)) {
@@ -146,7 +147,8 @@ impl<'ir> Type<'ir> {
 
     /// The address space of a pointer or a vector of pointers.
     pub fn space(self) -> Option<Space> {
-        if let TypeKind::Pointer(space) = self.scalar().kind() { Some(space) } else { None }
+        let mut space = 0;
+        ffi!(xe_address_space(self.0, &mut space)).then_some(Space(space))
     }
 
     /// This pointer, or vector of pointers, in another address space.
@@ -160,7 +162,7 @@ impl<'ir> Type<'ir> {
 
     /// The element of a vector; any other type itself.
     pub fn scalar(self) -> Self {
-        if self.lanes().is_some() { self.element() } else { self }
+        Self::new(ffi!(xe_scalar_type(self.0)))
     }
 
     /// `scalar`, with as many lanes as this type has.

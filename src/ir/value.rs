@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use inkwell::llvm_sys::{core::*, prelude::*};
+use inkwell::llvm_sys::{LLVMOpcode, core::*, prelude::*};
 
 use super::{Function, Module, Opcode, Type, copy_text, shim::*, take_message};
 
@@ -76,26 +76,25 @@ impl<'ir> Value<'ir> {
     }
 
     /// The opcode of an instruction or a constant expression.
+    #[inline]
     pub fn opcode(self) -> Option<Opcode> {
-        if self.is_instruction() {
-            Some(Opcode::new(ffi!(LLVMGetInstructionOpcode(self.0))))
-        } else {
-            self.is_constant_expression().then(|| Opcode::new(ffi!(LLVMGetConstOpcode(self.0))))
-        }
+        let mut raw = LLVMOpcode::LLVMRet;
+        ffi!(xe_opcode(self.0, &mut raw)).then(|| Opcode::new(raw))
     }
 
+    #[inline]
     pub fn is(self, opcode: Opcode) -> bool {
         self.opcode() == Some(opcode)
     }
 
     /// The number of operands; a call's last one is its callee. Only users have any.
     pub fn operand_count(self) -> usize {
-        if ffi!(LLVMIsAUser(self.0)).is_null() { 0 } else { ffi!(LLVMGetNumOperands(self.0)) as usize }
+        ffi!(xe_operand_count(self.0)) as usize
     }
 
+    #[track_caller]
     pub fn operand(self, index: usize) -> Self {
-        assert!(index < self.operand_count());
-        Self::new(ffi!(LLVMGetOperand(self.0, index as u32)))
+        Self::new(ffi!(xe_operand(self.0, index)))
     }
 
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {

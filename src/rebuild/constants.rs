@@ -27,7 +27,7 @@ pub fn expand_constants<'ir>(function: Function<'ir>, wanted: impl Fn(Value<'ir>
     };
 
     let mut pending = function.instructions();
-    pending.retain(|instruction| !instruction.is(Opcode::LandingPad));
+    pending.retain(|instruction| instruction.has_compound_operand() && !instruction.is(Opcode::LandingPad));
     pending.reverse();
     while let Some(user) = pending.pop() {
         // A phi that lists a block twice must have the same value for it both times.
@@ -64,12 +64,13 @@ fn expand_one_level<'ir>(builder: &Builder<'ir>, constant: Value<'ir>, pending: 
 }
 
 /// Null is null in every space, also where SPIR-V has no cast between the two.
-/// Null is null in every space, also where SPIR-V has no cast between the two.
 pub fn fold_null_casts(function: Function<'_>) {
     let mut done = Map::default();
     for instruction in function.instructions() {
-        for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| it.is_compound_constant()) {
-            instruction.set_operand(index, operand.rewrite_constant(&mut done, fold_null_cast));
+        if instruction.has_compound_operand() {
+            for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| it.is_compound_constant()) {
+                instruction.set_operand(index, operand.rewrite_constant(&mut done, fold_null_cast));
+            }
         }
         if instruction.is(Opcode::AddrSpaceCast) && instruction.operand(0).is_zero() {
             instruction.replace_with(instruction.ty().zero());

@@ -22,7 +22,7 @@ pub fn inline_helpers<'ir>(
         call.callee().filter(|&callee| call.is(Opcode::Call) && !callee.is_declaration() && is_wanted(callee))
     };
     let sizes = flattened_sizes(module, helper_of);
-    let (mut allowed, mut inlined_any) = (MOST_GROWTH + module.instructions().count(), false);
+    let (mut allowed, mut inlined_any) = (MOST_GROWTH + module.instruction_count(), false);
     for caller in callers {
         let mut pending = caller.instructions();
         pending.retain(|&call| {

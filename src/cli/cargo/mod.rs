@@ -28,9 +28,10 @@ use self::{
 };
 use super::{
     Failure,
-    arguments::{self, Job, Request, WORKER_FLAG},
+    arguments::{self, Job, Request},
     console,
     destination::Destination,
+    supervisor::Worker,
 };
 use crate::{diagnostic::Diagnostic, dialect::rust};
 
@@ -40,7 +41,6 @@ pub fn main() -> ExitCode {
     match arguments.first().and_then(|first| first.to_str()) {
         // Cargo passes the name of the subcommand on.
         Some("xelower") => _ = arguments.remove(0),
-        Some(first) if first.strip_prefix("--") == Some(WORKER_FLAG) => return super::main(),
         Some(first) if wrapper::is_called(first) => return super::exit_code(Err(wrapper::run(arguments).into())),
         _ => {}
     }
@@ -82,8 +82,8 @@ fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
 
 fn job(arguments: Vec<OsString>) -> Result<Job, Failure> {
     match arguments::parse(arguments)? {
-        Request::Supervise(job) => Ok(job),
-        _ => Err(Diagnostic::error("that flag is for `xelower` alone").into()),
+        Request::Run(job) => Ok(*job),
+        Request::Print(_) => Err(Diagnostic::error("that flag is for `xelower` alone").into()),
     }
 }
 
@@ -101,7 +101,7 @@ fn default_outputs(matches: &ArgMatches, stem: &Path) -> Vec<(&'static str, Path
 
 /// Runs the job, unless the last run for this crate had the same one.
 fn lower(job: &Job, stem: &Path, annotate: impl Fn(&str) -> String) -> Result<(), Failure> {
-    super::cleanup::on_interrupt()?;
+    let worker = Worker::start(job)?;
     let destinations = super::open_destinations(job)?;
     let (inputs, mut messages) = (super::read_inputs(job)?, Vec::new());
     let memo = Memo::new(stem.with_extension("memo"), job, &inputs);
@@ -115,7 +115,7 @@ fn lower(job: &Job, stem: &Path, annotate: impl Fn(&str) -> String) -> Result<()
                 messages.push(annotate(message));
                 console::print(&messages[messages.len() - 1]);
             };
-            let products = super::supervisor::run(job, inputs, &mut say)?;
+            let products = worker.run(inputs, &mut say)?;
             memo.keep(&products, &messages);
             products
         }

@@ -23,6 +23,8 @@
 #include "llvm/IR/AttributeMask.h"
 #endif
 
+#include <array>
+
 using namespace llvm;
 
 namespace {
@@ -47,6 +49,66 @@ AttributeSet fitting(AttributeSet attributes, Type *type) {
 } // namespace
 
 extern "C" {
+
+// Questions that take the C API several calls each, and that passes ask of every instruction
+
+bool xe_opcode(LLVMValueRef value, LLVMOpcode *opcode) {
+  // A switch becomes a jump that the processor seldom predicts.
+  static constexpr auto opcodes = [] {
+    std::array<LLVMOpcode, Instruction::OtherOpsEnd> table{};
+#define HANDLE_INST(number, name, class) table[number] = LLVM##name;
+#include "llvm/IR/Instruction.def"
+    return table;
+  }();
+  auto *operation = dyn_cast<Operator>(unwrap(value));
+  return operation && (*opcode = opcodes[operation->getOpcode()], true);
+}
+
+unsigned xe_operand_count(LLVMValueRef value) {
+  auto *user = dyn_cast<User>(unwrap(value));
+  return user ? user->getNumOperands() : 0;
+}
+
+LLVMValueRef xe_operand(LLVMValueRef value, size_t index) {
+  return index < xe_operand_count(value) ? wrap(unwrap<User>(value)->getOperand(index)) : nullptr;
+}
+
+LLVMValueRef xe_callee(LLVMValueRef value) {
+  auto *call = dyn_cast<CallBase>(unwrap(value));
+  return call ? wrap(call->getCalledFunction()) : nullptr;
+}
+
+bool xe_is_compound_constant(LLVMValueRef value) { return isa<ConstantExpr, ConstantAggregate>(unwrap(value)); }
+
+bool xe_has_compound_operand(LLVMValueRef value) {
+  auto *user = dyn_cast<User>(unwrap(value));
+  return user && any_of(user->operand_values(), [](Value *operand) { return xe_is_compound_constant(wrap(operand)); });
+}
+
+LLVMTypeRef xe_scalar_type(LLVMTypeRef type) {
+  auto *vector = dyn_cast<FixedVectorType>(unwrap(type));
+  return vector ? wrap(vector->getElementType()) : type;
+}
+
+bool xe_address_space(LLVMTypeRef type, unsigned *space) {
+  auto *pointer = dyn_cast<PointerType>(unwrap(xe_scalar_type(type)));
+  return pointer && (*space = pointer->getAddressSpace(), true);
+}
+
+size_t xe_instruction_count(LLVMValueRef function) {
+  size_t count = 0;
+  for (BasicBlock &block : *unwrap<Function>(function))
+    count += block.size();
+  return count;
+}
+
+void xe_list_instructions(LLVMValueRef function, void *context, void (*take)(void *, const LLVMValueRef *, size_t)) {
+  SmallVector<LLVMValueRef, 2048> list;
+  for (BasicBlock &block : *unwrap<Function>(function))
+    for (Instruction &instruction : block)
+      list.push_back(wrap(&instruction));
+  take(context, list.data(), list.size());
+}
 
 // Values
 

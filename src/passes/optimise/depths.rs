@@ -49,7 +49,7 @@ fn descend<'ir>(
     outside: &mut Calls<'ir>,
     optimiser: &Optimiser,
 ) -> Option<usize> {
-    let size: usize = group.iter().map(|member| member.instructions().len()).sum();
+    let size: usize = group.iter().map(|member| member.instruction_count()).sum();
     for depth in 0..=MOST_LEVELS.min(MOST_WORK / size) {
         if level.is_empty() {
             return Some(depth);

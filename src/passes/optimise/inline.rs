@@ -75,7 +75,7 @@ pub fn run<'ir>(module: Module<'ir>, optimiser: &Optimiser, optimise: impl Fn(Fu
     let moved = order.iter().copied().filter(|&it| inliner.is_inlinable(it) && has_one_call(it));
     let moved: Vec<_> = moved.map(|function| (function, Callee { size: size_of(function), is_moved: true })).collect();
     inliner.callees.extend(moved);
-    let mut growth_left = MOST_GROWTH + module.instructions().count();
+    let mut growth_left = MOST_GROWTH + module.instruction_count();
     let (moved, staying): (Vec<_>, Vec<_>) =
         order.into_iter().partition(|it| inliner.callees.get(it).is_some_and(|it| it.is_moved));
     for function in staying {
@@ -111,7 +111,7 @@ fn drop_hints(function: Function<'_>) -> bool {
 }
 
 fn size_of(function: Function<'_>) -> usize {
-    function.instructions().len()
+    function.instruction_count()
 }
 
 fn has_one_call(function: Function<'_>) -> bool {

@@ -83,13 +83,13 @@ fn unroll(optimiser: &Optimiser, function: Function<'_>) {
 }
 
 fn tidy_if_large(optimiser: &Optimiser, function: Function<'_>) {
-    if function.instructions().len() > LARGEST_OPTIMISED {
+    if function.instruction_count() > LARGEST_OPTIMISED {
         tidy(optimiser, function);
     }
 }
 
 fn run(optimiser: &Optimiser, function: Function<'_>, passes: &[&str]) {
-    if function.instructions().len() <= LARGEST_OPTIMISED {
+    if function.instruction_count() <= LARGEST_OPTIMISED {
         loops::join_back_edges(function);
         optimiser.run(function, &passes.join(","));
     }

@@ -174,7 +174,7 @@ pub fn expand(patterns: &str) -> impl Iterator<Item = String> {
     patterns.split_whitespace().flat_map(|pattern| {
         // Text outside braces has no comma, so it is a choice of one.
         pattern.split(['{', '}']).fold(vec![String::new()], |starts, choices| {
-            starts.iter().flat_map(|start| choices.split(',').map(move |choice| format!("{start}{choice}"))).collect()
+            starts.iter().flat_map(|start| choices.split(',').map(move |choice| [start, choice].concat())).collect()
         })
     })
 }

@@ -72,7 +72,7 @@ struct Member<'ir> {
 }
 
 fn eliminate_group<'ir>(group: &[Function<'ir>], session: &mut Session<'_>) {
-    let size: usize = group.iter().map(|function| function.instructions().len()).sum();
+    let size: usize = group.iter().map(|function| function.instruction_count()).sum();
     let frames: Map<_, _> =
         group.iter().zip(0..).map(|(&function, entry)| (function, Frame::of(function, entry))).collect();
     let (mut members, mut alignment, mut next_state) = (Vec::new(), 1, group.len() as u32);

@@ -40,6 +40,7 @@ impl<'ir> Shapes<'ir> {
             }
         }
         let pending: VecDeque<_> = module.instructions().collect();
+        shapes.values.reserve(pending.len());
         for constant in pending.iter().flat_map(|it| it.operands()).filter(|operand| operand.is_constant()) {
             shapes.values.entry(constant).or_insert_with(|| lanes::of_literal(constant, of_constant(constant)));
         }

@@ -1,5 +1,11 @@
 //! Measures xelower against its peers, as ratios within one run. Run it by `scripts/bench`.
 
+#[path = "../../../rust_kernels/arguments.rs"]
+mod arguments;
+#[path = "../../../rust_kernels/case.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod case;
+mod earlier;
 mod inputs;
 mod instructions;
 mod measure;
@@ -24,6 +30,8 @@ fn main() -> ExitCode {
         ("compiles", writer::many_compiles),
         ("scaling", scaling::every_pass),
         ("instructions", instructions::against_stock),
+        ("build-time", earlier::build_time),
+        ("code-size", earlier::code_size),
         ("workarounds", workarounds::cost),
         ("twins", twins::against_opencl_c),
         ("simulator", simulator::speed),
@@ -50,4 +58,18 @@ fn hashcat_against_llc(xelower: &Xelower) -> Result<bool> {
     let time = within("time", ours.milliseconds / llc.milliseconds, 0.1);
     let memory = within("peak memory", ours.mebibytes / llc.mebibytes, 1.0);
     Ok(time && memory)
+}
+
+/// The Rust test kernels in these folders.
+fn kernel_files(folders: &[&str]) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for folder in folders {
+        for entry in std::fs::read_dir(case::directory().join("kernels").join(folder))? {
+            files.push(format!("{folder}/{}", entry?.file_name().display()));
+        }
+    }
+    // It calls parts of `core` that only a build with LTO holds.
+    files.retain(|file| file != "plain/splitting.rs");
+    files.sort();
+    Ok(files)
 }

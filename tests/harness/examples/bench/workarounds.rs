@@ -1,17 +1,12 @@
 //! What avoiding IGC's faults costs: the work that the test kernels execute in the simulator, against that with no
 //! `xe-avoid-*` stage. Each kernel has to leave the bytes of a native run too; with `XELOWER_FULL=1`, on every device.
 
-#[path = "../../../rust_kernels/arguments.rs"]
-mod arguments;
-#[path = "../../../rust_kernels/case.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
-mod case;
-
 use anyhow::{Context, Result, ensure};
 use xelower_harness::{Route, SIMULATED_DEVICES, Xelower};
 
-use self::case::{Case, Native};
+use crate::case::{Case, Native};
 use crate::measure::within;
+use crate::{arguments, kernel_files};
 
 const LEVELS: [&str; 4] = ["3", "0", "1", "s"];
 
@@ -20,7 +15,8 @@ pub fn cost(xelower: &Xelower) -> Result<bool> {
     let stages = listing.lines().filter_map(|line| line.split_whitespace().next());
     let bare = stages.filter(|stage| !stage.starts_with("xe-avoid-")).collect::<Vec<_>>().join(",");
     let mut cases = Vec::new();
-    for file in kernel_files()? {
+    // Those in `lto` are left out, since IGC takes minutes over each.
+    for file in kernel_files(&["samples", "plain"])? {
         let case = arguments::case(&file);
         cases.push((case.run_natively()?, case));
     }
@@ -68,20 +64,6 @@ fn in_all(pairs: &[(f64, f64)]) -> f64 {
 
 fn mean(pairs: &[(f64, f64)]) -> f64 {
     (pairs.iter().map(|(with, without)| (with / without).ln()).sum::<f64>() / pairs.len() as f64).exp()
-}
-
-/// Those in `lto` are left out, since IGC takes minutes over each.
-fn kernel_files() -> Result<Vec<String>> {
-    let mut files = Vec::new();
-    for folder in ["samples", "plain"] {
-        for entry in std::fs::read_dir(case::directory().join("kernels").join(folder))? {
-            files.push(format!("{folder}/{}", entry?.file_name().display()));
-        }
-    }
-    // It calls parts of `core` that only a build with LTO holds.
-    files.retain(|file| file != "plain/splitting.rs");
-    files.sort();
-    Ok(files)
 }
 
 fn work(xelower: &Xelower, case: &Case, native: &Native, bitcode: &[u8], device: &str, flags: &[&str]) -> Result<f64> {

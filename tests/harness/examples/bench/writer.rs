@@ -14,11 +14,10 @@ fn times(xelower: &Xelower, input: &Path) -> Result<[f64; 2]> {
     let output = input.with_extension("spv");
     let mut least = [f64::MAX; 2];
     for _ in 0..RUNS {
-        let run =
-            xelower.tool().arg(input).args(["--device", "pvc", "-O0", "--time-passes", "-o"]).arg(&output).run()?;
-        let writing =
-            run.stderr.lines().find_map(|line| line.strip_suffix(" ms  emit")).context("no time for `emit`")?;
-        least = [least[0].min(run.elapsed.as_secs_f64() * 1e3), least[1].min(writing.trim().parse()?)];
+        let command = || xelower.tool().arg(input).args(["--device", "pvc", "-O0", "-o"]).arg(&output);
+        let (whole, stages) = (command().run()?.elapsed, command().arg("--time-passes").run()?.stderr);
+        let writing = stages.lines().find_map(|line| line.strip_suffix(" ms  emit")).context("no time for `emit`")?;
+        least = [least[0].min(whole.as_secs_f64() * 1e3), least[1].min(writing.trim().parse()?)];
     }
     spirv_val(&std::fs::read(output)?)?;
     Ok(least)
