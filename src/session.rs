@@ -26,6 +26,8 @@ pub struct Session<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pub atomics: Vec<AtomicExplanation>,
     pub panic_sites: Vec<PanicSite>,
+    /// Whether copies of a barrier were joined into a loop that goes from state to state.
+    pub has_joined_loop: bool,
     /// Diagnostics that await their call chain, with the symbol that it leads to.
     unchained: Vec<(usize, String)>,
     seen: Set<Diagnostic>,
@@ -34,7 +36,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options) -> Self {
         let (diagnostics, atomics, panic_sites, unchained, seen) = Default::default();
-        Self { options, diagnostics, atomics, panic_sites, unchained, seen }
+        Self { options, diagnostics, atomics, panic_sites, has_joined_loop: false, unchained, seen }
     }
 
     /// Reports an error at an instruction, an argument or a symbol. The pass leaves that as it is and goes on.

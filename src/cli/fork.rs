@@ -27,12 +27,7 @@ pub struct Streams {
 pub fn fork(work: impl FnOnce()) -> io::Result<(Child, Streams)> {
     let ((its_input, input), (output, its_output), (errors, its_errors)) = (io::pipe()?, io::pipe()?, io::pipe()?);
     let streams = Streams { input, output, errors };
-    // Only one thread of each process does much, and glibc grows any other arena by a system call for each page.
-    #[cfg(target_env = "gnu")]
-    // SAFETY: no other thread is allocating.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
-    };
+    grow_heap_in_large_steps();
     // SAFETY: the command has only this thread, so the child inherits no lock that it could never take.
     let id = unsafe { libc::fork() };
     if id < 0 {
@@ -49,6 +44,16 @@ pub fn fork(work: impl FnOnce()) -> io::Result<(Child, Streams)> {
         work();
     }
     std::process::exit(1)
+}
+
+/// Only one thread of each process does much, and glibc would grow that thread's arena a page at a time.
+fn grow_heap_in_large_steps() {
+    // Setting one size stops glibc from raising the others by itself.
+    #[cfg(target_env = "gnu")]
+    for (setting, value) in [(libc::M_ARENA_MAX, 1), (libc::M_TOP_PAD, 4 << 20), (libc::M_MMAP_THRESHOLD, 4 << 20)] {
+        // SAFETY: no other thread is allocating.
+        unsafe { libc::mallopt(setting, value) };
+    }
 }
 
 impl Child {

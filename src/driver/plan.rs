@@ -119,8 +119,7 @@ impl Plan {
             module
                 .verify()
                 .map_err(|problems| internal_error(&format!("the lowered module is invalid: {problems}")))?;
-            let Session { panic_sites, atomics, diagnostics: warnings, .. } = session;
-            Ok(Report { panic_sites, atomics, warnings, ..Report::describing(module, options) })
+            Ok(Report::of(module, session))
         })
     }
 

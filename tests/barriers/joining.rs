@@ -44,6 +44,26 @@ fn the_unswitched_loops_of_a_tiled_multiply_share_their_barriers() -> Result<()>
 }
 
 #[test]
+fn a_joined_loop_is_kept_from_the_optimiser_of_the_cpu_runtime() -> Result<()> {
+    let [copied, unoptimised] = ["-O2", "-O0"].map(|level| host_c(include_str!("kernels/two_loops.c"), &[level]));
+    let (copied, unoptimised) = (copied?, unoptimised?);
+    let options = |module: &[u8], flags: &[&str]| -> Result<String> {
+        Ok(xelower().spirv_and_report(module, &[KERNELS, flags].concat())?.1.build_options().to_owned())
+    };
+    assert_eq!(options(&copied, &["--portable"])?, "-cl-opt-disable");
+    assert_eq!(options(&copied, &["--portable", "--device", "bmg"])?, "");
+    assert_eq!(options(&unoptimised, &["--portable", "-O0"])?, "");
+
+    // Each round triples a work-item's number and adds it again: 4, 13, 40 and 121 times it.
+    let (before, total) = (Vec::from_iter(0..64u32), (4 + 13 + 40 + 121) * (0..64).sum::<u32>());
+    let launch = Launch::new("k_rounds").buffer(&before).global_size([64]).local_size([64]);
+    let expected = Vec::from_iter(before.iter().map(|me| total + 122 * me));
+    let mut program = xelower().program(&copied, Route::Cpu, &[KERNELS, &["-O0"]].concat())?;
+    assert_eq!(program.run(&launch)?.buffer::<u32>(0), expected);
+    expect(&copied, &launch, 0, &expected)
+}
+
+#[test]
 fn a_phi_of_constants_after_a_varying_branch_varies() -> Result<()> {
     let module = rustc(include_str!("kernels/missed_join.rs"), &[])?;
     assert_eq!(barriers_in(&retargeted(&module)?), 2);

@@ -114,6 +114,7 @@ fn join(module: Module<'_>, party: Party, suspects: Suspects, session: &mut Sess
             );
         }
         if !joinable.is_empty() {
+            session.has_joined_loop |= joinable.iter().any(Tangle::has_loop);
             hubs::join(function, &joinable);
         }
     }

@@ -31,6 +31,10 @@ pub struct Phase<'ir> {
 }
 
 impl<'ir> Tangle<'ir> {
+    pub fn has_loop(&self) -> bool {
+        self.restart.is_some() || self.phases.iter().any(|phase| !phase.repeats.is_empty())
+    }
+
     pub fn sites(&self) -> impl Iterator<Item = Value<'ir>> {
         self.phases.iter().flat_map(|phase| phase.sites.iter().copied())
     }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use self::generator::GROUP_SIZE;
 use crate::differential::{Language, Native, Shape, Verdict, build, compile, judge};
 use crate::script::FuzzSettings;
-use crate::{Program, Rng, SIMULATED_DEVICES, Scratch, Tool, Xelower, cache_dir, spirv_val};
+use crate::{Program, Report, Rng, Route, SIMULATED_DEVICES, Scratch, Tool, Xelower, cache_dir, spirv_val};
 
 const SHAPE: Shape = Shape { work_items: 2 * GROUP_SIZE, group_size: GROUP_SIZE, words: 2 * GROUP_SIZE };
 /// Starting the tools takes longer than a kernel does.
@@ -111,10 +111,10 @@ impl Module {
         let irreducible_before = irreducible_functions(&bitcode)?;
         let irreducible_after = irreducible_functions(retargeted.as_bytes())?;
 
-        let path = folder.path("portable.spv");
-        let lowered =
-            xelower.tool().arg("-").args(flags).args(["--portable", "-o"]).arg(&path).stdin(&bitcode).run()?;
-        let spirv = std::fs::read(path)?;
+        let (path, report) = (folder.path("portable.spv"), folder.path("report.json"));
+        let portable = xelower.tool().arg("-").args(flags).args(["--portable", "-o"]).arg(&path);
+        let lowered = portable.arg("--report").arg(&report).stdin(&bitcode).run()?;
+        let (spirv, report) = (std::fs::read(path)?, Report::parse(std::fs::read(report)?)?);
         spirv_val(&spirv)?;
         let mut gpu = build(xelower, &bitcode, self.device, flags);
         let mut cpu = None;
@@ -122,12 +122,15 @@ impl Module {
         for (kernel, expected) in kernels.into_iter().zip(expected) {
             let (expected, launch) = (expected.unwrap_or_default(), SHAPE.launch(kernel, &self.input));
             ensure!(!expected.is_empty(), "{kernel} does not end on the host");
-            let on_cpu = cpu.take().map_or_else(|| Program::build(&spirv), Ok).and_then(|mut program| {
-                let words = program.run(&launch)?.buffer::<u64>(1);
-                cpu = Some(program);
-                ensure!(words == expected, "it left other words");
-                Ok(())
-            });
+            let on_cpu = cpu
+                .take()
+                .map_or_else(|| Program::on(Route::Cpu, &spirv, report.build_options()), Ok)
+                .and_then(|mut program| {
+                    let words = program.run(&launch)?.buffer::<u64>(1);
+                    cpu = Some(program);
+                    ensure!(words == expected, "it left other words");
+                    Ok(())
+                });
             let on_gpu = gpu.as_mut().map_or_else(|verdict| verdict.clone(), |it| judge(it, &launch, &expected));
             let is_irreducible = |functions: &[String]| functions.iter().any(|name| name.contains(kernel));
             let mut note = |count: &mut usize, problem: Option<String>| {
