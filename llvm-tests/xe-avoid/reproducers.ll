@@ -39,6 +39,16 @@
 ; RUN: %lower xe-avoid-speculated-inserts %{of}/speculated-insert.ll | FileCheck %s --check-prefix=STRUCT
 ; STRUCT: alloca [1 x { [{{.*}}], i8 }]
 
+; RUN: %lower xe-avoid-guarded-poison %{of}/guarded-shift.ll | FileCheck %s --check-prefix=SHIFT
+; RUN: %lower xe-avoid-guarded-poison %{of}/guarded-lane.ll | FileCheck %s --check-prefix=SHIFT
+; SHIFT: [[SMALL:%.*]] = and i32 %n, {{31|3}}
+; SHIFT-NEXT: %value = {{.*}} [[SMALL]]
+
+; RUN: %lower xe-avoid-guarded-poison %{of}/guarded-conversion.ll | FileCheck %s --check-prefix=CONVERSION
+; CONVERSION: [[BITS:%.*]] = xor i32
+; CONVERSION-NEXT: [[HIDDEN:%.*]] = bitcast i32 [[BITS]] to float
+; CONVERSION-NEXT: fptosi float [[HIDDEN]]
+
 ; RUN: %lower xe-avoid-loop-exits %{of}/loop-exit.ll | FileCheck %s --check-prefix=EXIT
 ; EXIT: or i1 %stops,
 ; EXIT: or i1 %is_last,

@@ -173,6 +173,12 @@ impl<'ir> Value<'ir> {
         (least, most)
     }
 
+    /// Whether LLVM can prove that an integer is neither negative nor as large as `bound`.
+    pub fn is_below(self, bound: u64) -> bool {
+        let (least, most) = self.signed_range();
+        least >= 0 && (most as u64) < bound
+    }
+
     pub fn inline_asm_text(self) -> Option<String> {
         self.is_inline_asm().then(|| take_message(ffi!(xe_inline_asm_text(self.0))))
     }

@@ -20,6 +20,7 @@ pub mod floats;
 pub mod folding;
 pub mod global_casts;
 pub mod group_sync;
+pub mod guarded_poison;
 pub mod hoisted_loads;
 pub mod inner_addresses;
 pub mod last_groups;

@@ -19,7 +19,7 @@ const LONGEST_ARM: usize = 40;
 
 pub fn run(module: Module<'_>, _: &mut Session<'_>) {
     rewrite_each(module, |insert| {
-        let is_unbounded = insert.is(Opcode::InsertElement) && !is_below(insert.operand(2), insert.ty().member_count());
+        let is_unbounded = insert.is(Opcode::InsertElement) && !insert.operand(2).is_below(insert.ty().member_count());
         (is_unbounded && !insert.operand(2).is_constant()).then(|| by_selects(insert))
     });
     let addresses = module.definitions().into_iter().flat_map(guarded_addresses).collect();
@@ -29,11 +29,6 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
             keep_in_plain_memory(slot);
         }
     }
-}
-
-fn is_below(index: Value<'_>, count: u64) -> bool {
-    let (least, most) = index.signed_range();
-    least >= 0 && (most as u64) < count
 }
 
 fn by_selects(insert: Value<'_>) -> Value<'_> {
