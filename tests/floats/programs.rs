@@ -73,3 +73,23 @@ fn patterns_made_of_opencl_builtins_are_shielded() -> Result<()> {
     }
     Ok(())
 }
+
+/// xelower's optimiser shows that the operands are one value, and must not take the choices for a minimum and a maximum.
+#[test]
+fn optimising_keeps_nan_and_the_sign_of_zero() -> Result<()> {
+    const SOURCE: &str = "
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        static float smaller(float a, float b) { return a < b ? a : b; }
+        static float larger(float a, float b) { return a >= b ? a : b; }
+        kernel void k(global const float *in, global float *out) {
+            for (int at = 0; at < 3; at++) out[at] = isnan(in[at] / in[at]);
+            out[3] = larger(smaller((half)in[3] - (half)in[0], 1), 0);
+        }";
+    let module = clang(SOURCE, &["-O1", "-Xclang", "-disable-llvm-passes", "-cl-fp32-correctly-rounded-divide-sqrt"])?;
+    let launch = Launch::new("k").buffer(&[0.0, f32::INFINITY, 3.0, -0.0]).buffer(&[7u32; 4]);
+    for route in Route::of_this_test() {
+        let after = xelower().program(&module, route, &[])?.run(&launch)?;
+        assert_eq!(after.buffer::<u32>(1), [1.0, 1.0, 0.0, -0.0].map(f32::to_bits), "on {route}");
+    }
+    Ok(())
+}

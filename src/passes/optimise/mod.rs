@@ -10,6 +10,7 @@
 //! - The [`recipes`] leave out the passes that copy or merge calls, and all that reason about variables or infer
 //!   attributes across functions.
 //! - [`guards`] takes back what attributes promise and other work-items or a stop would break, and pins spin loops.
+//! - [`float_tests`] hides the choices of floats that LLVM would rewrite wrongly.
 //! - Inlining records where code came from, even without debug info, so that later messages name the user's functions.
 
 mod bounds;
@@ -18,6 +19,7 @@ mod checks;
 mod comparisons;
 mod conditions;
 mod depths;
+mod float_tests;
 mod guards;
 mod inline;
 mod loops;

@@ -3,7 +3,7 @@
 //! Left out are those that copy or merge calls: unswitching that copies a loop, sinking of common code,
 //! and call-site splitting. So are those that a GPU has no use for: vectorising, partial unrolling and loop idioms.
 
-use super::{checks, loops, multiples, references};
+use super::{checks, float_tests, loops, multiples, references};
 use crate::{
     analysis::notes::Note,
     ir::{Function, Optimiser, Slot},
@@ -33,7 +33,8 @@ const LARGEST_OPTIMISED: usize = 50_000;
 
 /// Enough to show how large a function is.
 pub fn tidy(optimiser: &Optimiser, function: Function<'_>) {
-    optimiser.run(function, &[PROMOTE, "early-cse", KEEPING_BRANCHES, COMBINE, KEEPING_BRANCHES].join(","));
+    let passes = [PROMOTE, "early-cse", KEEPING_BRANCHES, COMBINE, KEEPING_BRANCHES].join(",");
+    float_tests::with_fences(function, || optimiser.run(function, &passes));
 }
 
 pub fn for_host_code(optimiser: &Optimiser, function: Function<'_>) {
@@ -91,6 +92,6 @@ fn tidy_if_large(optimiser: &Optimiser, function: Function<'_>) {
 fn run(optimiser: &Optimiser, function: Function<'_>, passes: &[&str]) {
     if function.instruction_count() <= LARGEST_OPTIMISED {
         loops::join_back_edges(function);
-        optimiser.run(function, &passes.join(","));
+        float_tests::with_fences(function, || optimiser.run(function, &passes.join(",")));
     }
 }

@@ -107,7 +107,11 @@ fn define_rare_cases(module: Module<'_>) -> Function<'_> {
     };
     // Beside a zero, an infinity or a NaN, only the sign of a regular number matters.
     let special = || {
-        let factor = builder.select(has_regular_divisor, divisor, rough_reciprocal(builder, divisor));
+        // IGC would cancel a real reciprocal in `x / x`. Those of zero and infinity only have the other's exponent.
+        let is_number = builder.compare(IntPredicate::Ule, lower, int(INFINITY));
+        let swaps = builder.and(is_number, builder.not(has_regular_divisor));
+        let factor = builder.xor(bits_of(builder, divisor), builder.select(swaps, int(INFINITY), int(0)));
+        let factor = builder.reinterpret(factor, float);
         vec![builder.binary(Opcode::FMul, dividend, factor)]
     };
     builder.ret(Some(builder.if_else(builder.and(is_regular(upper), has_regular_divisor), regular, special)[0]));

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Generator, Native, Verdict, build, compile, judge, reduce::reduce};
-use crate::{Rng, Scratch, Xelower, cache_dir, script::FuzzSettings};
+use super::{Generator, Language, Native, Verdict, build, compile, judge, reduce::reduce};
+use crate::{Rng, Scratch, Tool, Xelower, cache_dir, script::FuzzSettings};
 
 /// How many programs got each [`Verdict`].
 #[derive(Debug, Default)]
@@ -134,7 +134,26 @@ impl<'a> Campaign<'a> {
             (Err(verdict), _) => verdict.clone(),
             (Ok(simulation), Some(words)) => judge(simulation, &shape.launch(kernel, &setting.input), &words),
         };
-        Ok(kernels.iter().zip(expected).map(verdict).collect())
+        let mut verdicts: Vec<_> = kernels.iter().zip(expected).map(verdict).collect();
+
+        // The reference for C is unoptimised, and clang's optimiser has faults of its own.
+        let is_wrong = |verdict: &Verdict| matches!(verdict, Verdict::Wrong(_));
+        if let Ok(simulation) = &mut built
+            && self.generator.language == Language::C
+            && verdicts.iter().any(is_wrong)
+        {
+            Tool::new("clang-22").args(["-c", "-O0", "kernel.bc"]).current_dir(folder.dir()).run()?;
+            let of_bitcode = self.native.run(&folder, &kernels, shape, &setting.input)?;
+            for ((kernel, verdict), words) in kernels.iter().zip(&mut verdicts).zip(of_bitcode) {
+                let launch = shape.launch(kernel, &setting.input);
+                if is_wrong(verdict) && words.is_some_and(|words| judge(simulation, &launch, &words) == Verdict::Right)
+                {
+                    println!("clang {} miscompiles {kernel}, also for the host", setting.level);
+                    *verdict = Verdict::Dropped;
+                }
+            }
+        }
+        Ok(verdicts)
     }
 
     fn reduced(&self, program: &Program, setting: &Setting, verdict: &Verdict) -> Program {

@@ -76,7 +76,7 @@ pub struct Generator {
 pub enum Verdict {
     /// It left the same words.
     Right,
-    /// It does not end soon on the host, or crashes there.
+    /// It does not end soon on the host, or crashes there, or its bitcode is wrong there too.
     Dropped,
     /// xelower gave an error.
     Refused(String),
