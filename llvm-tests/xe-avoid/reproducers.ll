@@ -53,6 +53,14 @@
 ; EXIT: or i1 %stops,
 ; EXIT: or i1 %is_last,
 
+; RUN: %lower xe-avoid-shared-exits %{of}/shared-exit.ll | FileCheck %s --check-prefix=SHARED
+; SHARED-COUNT-2: call spir_func void @llvm.genx.GenISA.dummyInst()
+; SHARED: phi i32 [ %trip, %own_exit{{.*}} ], [ 255, %own_exit{{.*}} ], [ %other, %second ]
+
+; RUN: %lower xe-avoid-misaligned-accesses %{of}/odd-store.ll | FileCheck %s --check-prefix=ODD
+; ODD: [[MOVED:%.*]] = getelementptr i8, ptr %odd, i32 %
+; ODD-NEXT: load volatile i64, ptr [[MOVED]]
+
 ; RUN: %lower xe-avoid-byte-indices %{of}/byte-index.ll | FileCheck %s --check-prefix=INDEX
 ; INDEX: add i32 %index,
 

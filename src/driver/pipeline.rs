@@ -308,6 +308,8 @@ pub const PIPELINE: &[Group] = &[
             "Give a loop an exit that each trip passes"),
         stage("xe-avoid-loop-exits", workarounds::loop_exits::run,
             "Give each exit of a loop with several a condition of its own"),
+        stage("xe-avoid-shared-exits", workarounds::shared_exits::run,
+            "Give a block of its own to each exit of a loop that meets another with other values"),
         stage("xe-avoid-thread-numbers", workarounds::thread_numbers::run,
             "Store to a stack slot at the entry of a kernel whose subroutines have slots"),
         stage("xe-avoid-slot-merging", workarounds::slot_merging::run,

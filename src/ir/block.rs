@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::{core::*, prelude::*};
 
-use super::{Function, Opcode, Value, c_string, shim::*};
+use super::{Builder, Function, Opcode, Value, c_string, shim::*};
 
 handle! {
     /// A basic block.
@@ -65,6 +65,21 @@ impl<'ir> Block<'ir> {
     pub fn move_after(self, other: Self) {
         assert!(self.parent() == other.parent());
         ffi!(LLVMMoveBasicBlockAfter(self.0, other.0));
+    }
+
+    /// Leads all edges from this block to `target` through one new block, which is placed after this one.
+    pub fn split_edges_to(self, target: Self, name: &str) -> Self {
+        let between = target.insert_before(name);
+        between.move_after(self);
+        Builder::at_end(between).jump(target);
+        let edges = self.successors().into_iter().enumerate().filter(|&(_, next)| next == target);
+        edges.for_each(|(edge, _)| self.terminator().set_successor(edge, between));
+        for phi in target.phis() {
+            let entries: Vec<_> = (0..phi.operand_count()).filter(|&at| phi.incoming_block(at) == self).collect();
+            phi.set_incoming_block(entries[0], between);
+            entries[1..].iter().rev().for_each(|&entry| phi.remove_incoming(entry));
+        }
+        between
     }
 
     /// Moves `point` and what follows it to a new block, which is returned. The old block branches there.

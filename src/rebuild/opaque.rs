@@ -12,12 +12,17 @@ pub fn in_dimension<'ir>(builder: &Builder<'ir>, symbol: &str, axis: Value<'ir>)
     builder.call_builtin(symbol, size, &[axis], &[])
 }
 
-/// An `i32` that is zero in any launch that ends, since anything else takes 2^60 work-groups. IGC knows the range of
-/// the other sizes, and would see a choice of two constants in one made from [`never`].
+/// An `i32` that is zero in any launch that ends. IGC knows the range of the other sizes, and would see a choice of two
+/// constants in one made from [`never`].
 pub fn zero<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
+    builder.lshr(below_2_30(builder), builder.int(32, 30))
+}
+
+/// An `i32` of which IGC knows nothing. It is below 2^30, since anything else takes 2^60 work-groups.
+pub fn below_2_30<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
     let int = builder.context().int(32);
     let count = |axis| builder.resize(in_dimension(builder, "_Z14get_num_groupsj", builder.int(32, axis)), int, false);
-    builder.lshr(builder.and(count(1), count(2)), int.constant(30))
+    builder.and(count(1), count(2))
 }
 
 /// False in every launch, and the same in all lanes: whether there are no work-groups.

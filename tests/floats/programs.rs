@@ -39,7 +39,8 @@ fn a_division_is_not_cancelled() -> Result<()> {
 
 #[test]
 fn random_expressions_are_as_on_the_host() -> Result<()> {
-    for (generator, modules) in [(&FLOATS, 0..3), (&DOUBLES, 1..2)] {
+    // In module 1106, LLVM would drop the sign of a zero from the clamp of a widened `half`.
+    for (generator, modules) in [(&FLOATS, 0..3), (&FLOATS, 1106..1107), (&DOUBLES, 1..2)] {
         let tally = Campaign::new(&xelower(), generator)?.run(modules, usize::MAX)?;
         assert!(tally.right > 0 && tally.right == tally.compared(), "{}: {tally}", generator.name);
     }
@@ -74,22 +75,18 @@ fn patterns_made_of_opencl_builtins_are_shielded() -> Result<()> {
     Ok(())
 }
 
-/// xelower's optimiser shows that the operands are one value, and must not take the choices for a minimum and a maximum.
+/// xelower's optimiser shows that the operands are one value.
 #[test]
-fn optimising_keeps_nan_and_the_sign_of_zero() -> Result<()> {
+fn a_number_divided_by_itself_can_be_nan() -> Result<()> {
     const SOURCE: &str = "
-        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-        static float smaller(float a, float b) { return a < b ? a : b; }
-        static float larger(float a, float b) { return a >= b ? a : b; }
-        kernel void k(global const float *in, global float *out) {
-            for (int at = 0; at < 3; at++) out[at] = isnan(in[at] / in[at]);
-            out[3] = larger(smaller((half)in[3] - (half)in[0], 1), 0);
+        kernel void k(global const float *in, global int *out) {
+            size_t at = get_global_id(0);
+            out[at] = isnan(in[at] / in[at]);
         }";
     let module = clang(SOURCE, &["-O1", "-Xclang", "-disable-llvm-passes", "-cl-fp32-correctly-rounded-divide-sqrt"])?;
-    let launch = Launch::new("k").buffer(&[0.0, f32::INFINITY, 3.0, -0.0]).buffer(&[7u32; 4]);
+    let launch = Launch::new("k").buffer(&[0.0, f32::INFINITY, 3.0]).buffer(&[7; 3]).global_size([3]);
     for route in Route::of_this_test() {
-        let after = xelower().program(&module, route, &[])?.run(&launch)?;
-        assert_eq!(after.buffer::<u32>(1), [1.0, 1.0, 0.0, -0.0].map(f32::to_bits), "on {route}");
+        assert_eq!(xelower().program(&module, route, &[])?.run(&launch)?.buffer::<i32>(1), [1, 1, 0], "on {route}");
     }
     Ok(())
 }

@@ -45,6 +45,12 @@ impl LoopNest {
         if self.is_header[node] { Some(node) } else { self.tree.parent(node) }
     }
 
+    /// The header of the outermost loop that an edge leaves.
+    pub fn outermost_left(&self, from: usize, to: usize) -> Option<usize> {
+        let around = std::iter::successors(self.innermost(from), |&header| self.tree.parent(header));
+        around.take_while(|&header| !self.contains(header, to)).last()
+    }
+
     /// For each block, whether it is the header of a loop that holds one of `nodes`.
     pub fn around(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut holds = vec![false; self.is_header.len()];

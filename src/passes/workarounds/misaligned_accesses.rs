@@ -9,12 +9,19 @@
 //! IGC may cut a bare array out of that slot.
 
 use crate::{
-    analysis::slot_places::{Place, places},
+    analysis::{
+        private_arrays::may_be_private,
+        slot_places::{Place, places},
+    },
     ir::{Builder, Module, Opcode, Slot, Value},
-    rebuild::memory::{Access, alignment_at},
+    rebuild::{
+        memory::{Access, alignment_at},
+        opaque,
+    },
     session::Session,
 };
 
+const MARK: &str = "xelower.hidden_place";
 const WORD: u64 = 4;
 /// IGC merges loads into no more bytes than this.
 const LONGEST_COPY: u64 = 32;
@@ -48,14 +55,19 @@ fn mend_load<'ir>(load: Value<'ir>, places: &[Place<'ir>], further: u64) {
     let module = load.function().module();
     let (bytes, step) = (module.store_size_of(load.ty()), step(load.alignment(), places, further));
     let unit = if bytes <= WORD && !places.is_empty() { bytes } else { module.store_size_of(load.ty().scalar()) };
-    if step >= unit || !is_plain(load) {
+    if step >= unit || load.ordering().is_some() || load.has_metadata(MARK) {
         return;
     }
-    if matches!(bytes, 2 | 4 | 8) && (step >= WORD || !places.is_empty()) {
+    let builder = Builder::before(load);
+    if !load.is_volatile() && matches!(bytes, 2 | 4 | 8) && (step >= WORD || !places.is_empty()) {
         let pieces = (0..bytes / step).map(|number| (number * step, step));
-        load.replace_with(Access { builder: &Builder::before(load), whole: load }.load_in_pieces(pieces));
-    } else {
-        load.volatile(true);
+        return load.replace_with(Access { builder: &builder, whole: load }.load_in_pieces(pieces));
+    }
+    load.volatile(true);
+    // IGC would cut the slot where a volatile load starts, and leave a store such as that of an `i56`.
+    if may_be_private(&load.operand(0)) {
+        load.set_operand(0, builder.byte_offset(load.operand(0), opaque::zero(&builder)));
+        load.mark(MARK);
     }
 }
 

@@ -41,6 +41,7 @@ pub mod reassociation;
 pub mod returned_lanes;
 pub mod ring_indices;
 pub mod rounded_zeros;
+pub mod shared_exits;
 pub mod slot_merging;
 pub mod speculated_inserts;
 pub mod split_barriers;
