@@ -67,13 +67,12 @@ impl<'ir> Block<'ir> {
         ffi!(LLVMMoveBasicBlockAfter(self.0, other.0));
     }
 
-    /// Leads all edges from this block to `target` through one new block, which is placed after this one.
-    pub fn split_edges_to(self, target: Self, name: &str) -> Self {
+    /// Leads `edges`, the indices of all that go from this block to `target`, through one new block after this one.
+    pub fn split_edges(self, edges: impl IntoIterator<Item = usize>, target: Self, name: &str) -> Self {
         let between = target.insert_before(name);
         between.move_after(self);
         Builder::at_end(between).jump(target);
-        let edges = self.successors().into_iter().enumerate().filter(|&(_, next)| next == target);
-        edges.for_each(|(edge, _)| self.terminator().set_successor(edge, between));
+        edges.into_iter().for_each(|edge| self.terminator().set_successor(edge, between));
         for phi in target.phis() {
             let entries: Vec<_> = (0..phi.operand_count()).filter(|&at| phi.incoming_block(at) == self).collect();
             phi.set_incoming_block(entries[0], between);

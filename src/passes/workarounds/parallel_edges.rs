@@ -1,7 +1,7 @@
 //! IGC aborts on a phi that has several edges from one block. They go through a block of their own.
 
 use crate::{
-    ir::{Block, Builder, Map, Module},
+    ir::{Block, Map, Module},
     session::Session,
 };
 
@@ -18,16 +18,8 @@ fn merge_parallel_edges(block: Block<'_>) {
     let mut edges: Map<_, Vec<_>> = Map::default();
     successors.iter().enumerate().for_each(|(index, &target)| edges.entry(target).or_default().push(index));
     for target in successors {
-        let Some(edges) = edges.remove(&target).filter(|edges| edges.len() > 1 && !target.phis().is_empty()) else {
-            continue;
-        };
-        let junction = target.insert_before("junction");
-        Builder::at_end(junction).jump(target);
-        edges.into_iter().for_each(|edge| terminator.set_successor(edge, junction));
-        for phi in target.phis() {
-            let entries: Vec<_> = (0..phi.operand_count()).filter(|&at| phi.incoming_block(at) == block).collect();
-            phi.set_incoming_block(entries[0], junction);
-            entries[1..].iter().rev().for_each(|&entry| phi.remove_incoming(entry));
+        if let Some(edges) = edges.remove(&target).filter(|edges| edges.len() > 1 && !target.phis().is_empty()) {
+            block.split_edges(edges, target, "junction");
         }
     }
 }

@@ -27,7 +27,8 @@ pub fn run(module: Module<'_>, session: &mut Session<'_>) {
     let (void, mut count) = (module.context().void(), 0);
     for function in module.definitions() {
         for (from, to) in exits_to_part(function) {
-            let builder = Builder::before(from.split_edges_to(to, "own_exit").terminator());
+            let edges = (0..).zip(from.successors()).filter(|&(_, next)| next == to).map(|(edge, _)| edge);
+            let builder = Builder::before(from.split_edges(edges, to, "own_exit").terminator());
             if session.options.bypasses_back_end {
                 // IGC drops assumptions just before the faulty pass, and earlier any that another one implies.
                 count += 1;
