@@ -5,39 +5,36 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use xelower_harness::{Scratch, Tool, Xelower, clang, corpus, spirv_val};
 
-use crate::measure::{Cost, within};
+use crate::measure::within;
 
-const RUNS: usize = 5;
+const RUNS: usize = 25;
 
-/// The least times of the whole process and of its writing, in milliseconds.
+/// The times of the whole process and of its writing, in milliseconds.
 fn times(xelower: &Xelower, input: &Path) -> Result<[f64; 2]> {
     let output = input.with_extension("spv");
-    let mut least = [f64::MAX; 2];
-    for _ in 0..RUNS {
-        let command = || xelower.tool().arg(input).args(["--device", "pvc", "-O0", "-o"]).arg(&output);
-        let (whole, stages) = (command().run()?.elapsed, command().arg("--time-passes").run()?.stderr);
-        let writing = stages.lines().find_map(|line| line.strip_suffix(" ms  emit")).context("no time for `emit`")?;
-        least = [least[0].min(whole.as_secs_f64() * 1e3), least[1].min(writing.trim().parse()?)];
-    }
-    spirv_val(&std::fs::read(output)?)?;
-    Ok(least)
+    let command = || xelower.tool().arg(input).args(["--device", "pvc", "-O0", "-o"]).arg(&output);
+    let (whole, stages) = (command().run()?.elapsed, command().arg("--time-passes").run()?.stderr);
+    let writing = stages.lines().find_map(|line| line.strip_suffix(" ms  emit")).context("no time for `emit`")?;
+    spirv_val(&std::fs::read(&output)?)?;
+    Ok([whole.as_secs_f64() * 1e3, writing.trim().parse()?])
+}
+
+/// The least of each time. Peers take turns within `run`, so that a busy moment falls on both.
+fn least<const N: usize>(run: impl Fn() -> Result<[f64; N]>) -> Result<[f64; N]> {
+    (0..RUNS).try_fold([f64::MAX; N], |least, _| run().map(|next| std::array::from_fn(|at| least[at].min(next[at]))))
 }
 
 pub fn against_llc(xelower: &Xelower) -> Result<bool> {
     let (scratch, mut is_within) = (Scratch::new(), true);
     for name in ["basic", "blendop"] {
         let input = scratch.write("module.bc", corpus::darktable(name)?.bitcode()?);
-        let llc = Cost::least(3, || {
-            let flags = ["-O0", "-mtriple=spirv64", "-filetype=obj", "-o", "-"];
-            Ok(Cost::of("llc-22".as_ref(), |tool| tool.args(flags).arg(&input))?.0)
+        let [llc, whole, writing] = least(|| {
+            let llc = Tool::new("llc-22").args(["-O0", "-mtriple=spirv64", "-filetype=obj"]).arg(&input);
+            let llc = llc.arg("-o").arg(scratch.path("llc.spv")).run()?.elapsed;
+            times(xelower, &input).map(|[whole, writing]| [llc.as_secs_f64() * 1e3, whole, writing])
         })?;
-        let [whole, writing] = times(xelower, &input)?;
-        println!(
-            "{name}: llc-22 -O0 {:.1} ms; xelower {whole:.1} ms, of which writing {writing:.1} ms",
-            llc.milliseconds
-        );
-        is_within &=
-            within("writing", writing / llc.milliseconds, 0.1) & within("whole", whole / llc.milliseconds, 0.5);
+        println!("{name}: llc-22 -O0 {llc:.1} ms; xelower {whole:.1} ms, of which writing {writing:.1} ms");
+        is_within &= within("writing", writing / llc, 0.1) & within("whole", whole / llc, 0.5);
     }
     Ok(is_within)
 }
@@ -54,7 +51,8 @@ pub fn beside_a_table(xelower: &Xelower) -> Result<bool> {
             table.join(","),
             functions.collect::<String>()
         );
-        let [whole, writing] = times(xelower, &scratch.write("table.bc", clang(source, &[])?))?;
+        let input = scratch.write("table.bc", clang(source, &[])?);
+        let [whole, writing] = least(|| times(xelower, &input))?;
         println!("{count} functions: {whole:.1} ms, of which writing {writing:.1} ms");
         anyhow::Ok([whole, writing])
     };
