@@ -119,7 +119,8 @@ impl Plan {
             module
                 .verify()
                 .map_err(|problems| internal_error(&format!("the lowered module is invalid: {problems}")))?;
-            Ok(Report::of(module, session))
+            let Session { panic_sites, atomics, diagnostics: warnings, has_joined_loop, .. } = session;
+            Ok(Report { panic_sites, atomics, warnings, ..Report::describing(module, options, has_joined_loop) })
         })
     }
 

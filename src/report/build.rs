@@ -4,7 +4,6 @@ use crate::{
     analysis::roots::{is_host_variable, roots},
     ir::{Module, Space, TypeKind, Value},
     options::Options,
-    session::Session,
     target::mangling::demangle,
 };
 
@@ -36,8 +35,7 @@ impl Exports {
     }
 }
 
-pub fn build_options(module: Module<'_>, exports: &Exports, session: &Session<'_>) -> String {
-    let options = session.options;
+pub fn build_options(module: Module<'_>, exports: &Exports, options: &Options, has_joined_loop: bool) -> String {
     let is_double = |value: Value<'_>| value.ty().scalar().kind() == TypeKind::Double;
     let uses_double = || {
         module.instructions().any(|it| is_double(it) || it.operands().any(is_double))
@@ -50,7 +48,7 @@ pub fn build_options(module: Module<'_>, exports: &Exports, session: &Session<'_
         words.extend(options.large_buffers.then_some("-cl-intel-greater-than-4GB-buffer-required"));
     }
     // The optimiser of Intel's CPU runtime miscompiles some joined loops, and each shape that was tried moves the fault.
-    words.extend((options.target().is_none() && session.has_joined_loop).then_some("-cl-opt-disable"));
+    words.extend((options.target().is_none() && has_joined_loop).then_some("-cl-opt-disable"));
     words.extend(exports.build_options().filter(|_| !options.portable));
     words.join(" ")
 }

@@ -12,7 +12,7 @@ pub use crate::analysis::host_layout::Field;
 use serde::Serialize;
 
 use crate::{
-    analysis::roots::is_host_variable, diagnostic::Diagnostic, ir::Module, session::Session, target::builtins,
+    analysis::roots::is_host_variable, diagnostic::Diagnostic, ir::Module, options::Options, target::builtins,
 };
 
 /// The result of lowering a module. It serialises as the JSON of `--report`.
@@ -110,18 +110,15 @@ impl Report {
         self.kernels.iter().find(|kernel| kernel.name == name)
     }
 
-    /// What a lowered module says of itself, and what the passes found on the way.
-    pub(crate) fn of(module: Module<'_>, session: Session<'_>) -> Self {
-        let exports = build::Exports::of(module, session.options);
+    /// What a lowered module says of itself. The rest is what the passes found on the way.
+    pub(crate) fn describing(module: Module<'_>, options: &Options, has_joined_loop: bool) -> Self {
+        let exports = build::Exports::of(module, options);
         Self {
             kernels: kernel::describe_kernels(module),
             variables: host_variables(module),
             extensions: extensions(module),
-            build_options: build::build_options(module, &exports, &session),
+            build_options: build::build_options(module, &exports, options, has_joined_loop),
             exports,
-            panic_sites: session.panic_sites,
-            atomics: session.atomics,
-            warnings: session.diagnostics,
             ..Self::default()
         }
     }
