@@ -46,8 +46,8 @@
 
 ; RUN: %lower xe-avoid-guarded-poison %{of}/guarded-conversion.ll | FileCheck %s --check-prefix=CONVERSION
 ; CONVERSION: [[BITS:%.*]] = xor i32
-; CONVERSION-NEXT: [[HIDDEN:%.*]] = bitcast i32 [[BITS]] to float
-; CONVERSION-NEXT: fptosi float [[HIDDEN]]
+; CONVERSION-NEXT: [[FLOAT:%.*]] = bitcast i32 [[BITS]] to float
+; CONVERSION-NEXT: fptosi float [[FLOAT]]
 
 ; RUN: %lower xe-avoid-loop-exits %{of}/loop-exit.ll | FileCheck %s --check-prefix=EXIT
 ; EXIT: or i1 %stops,
