@@ -9,6 +9,7 @@ mod earlier;
 mod inputs;
 mod instructions;
 mod measure;
+mod private_memory;
 mod scaling;
 mod simulator;
 mod twins;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         ("code-size", earlier::code_size),
         ("workarounds", workarounds::cost),
         ("twins", twins::against_opencl_c),
+        ("private-memory", private_memory::of_the_test_kernels),
         ("simulator", simulator::speed),
     ])
 }

@@ -15,8 +15,7 @@ pub fn cost(xelower: &Xelower) -> Result<bool> {
     let stages = listing.lines().filter_map(|line| line.split_whitespace().next());
     let bare = stages.filter(|stage| !stage.starts_with("xe-avoid-")).collect::<Vec<_>>().join(",");
     let mut cases = Vec::new();
-    // Those in `lto` are left out, since IGC takes minutes over each.
-    for file in kernel_files(&["samples", "plain"])? {
+    for file in kernel_files(&["samples", "plain", "lto"])? {
         let case = arguments::case(&file);
         cases.push((case.run_natively()?, case));
     }
