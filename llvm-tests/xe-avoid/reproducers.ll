@@ -115,3 +115,7 @@
 ; RUN: %lower xe-avoid-misaligned-accesses %{of}/inner-load.ll | FileCheck %s --check-prefix=INNER
 ; INNER: %second = load i32
 ; INNER: %between = load volatile i32
+
+; RUN: %lower xe-avoid-overflow-tests %{of}/overflow-phi.ll | FileCheck %s --check-prefix=OVERFLOW
+; OVERFLOW: [[SAME:%.*]] = xor i64 %exact,
+; OVERFLOW-NEXT: %overflows = icmp ugt i64 [[SAME]], 4294967295

@@ -282,6 +282,8 @@ pub const PIPELINE: &[Group] = &[
             "Drop shifts by the constant 0"),
         stage("xe-avoid-false-carries", workarounds::false_carries::run,
             "Hide the constant of a test for all ones, beside a sum"),
+        stage("xe-avoid-overflow-tests", workarounds::overflow_tests::run,
+            "Hide an operand of each test for overflow"),
         stage("xe-avoid-bounded-loops", workarounds::bounded_loops::run,
             "Drop inbounds from variable steps into short private arrays"),
         stage("xe-avoid-chosen-nulls", workarounds::chosen_nulls::run,

@@ -57,7 +57,7 @@ kernels! {
     table_index.rs "-O", byte_vector_index.cl "-O2", table_of_pairs.c "-O2", raised_alignment.c "-O0",
     straddling_store.c "-O2", odd_arrays.c "-O1", guarded_store.c "-O1", cut_array.c "-O0",
     atomic_min_i16.rs "-O", atomic_max_i16.rs "-O",
-    mixed_division.c "-O2", neighbour_divisions.c "-O0", false_carry.c "-O2",
+    mixed_division.c "-O2", neighbour_divisions.c "-O0", false_carry.c "-O2", overflow_loops.c "-O2",
 }
 
 #[test]

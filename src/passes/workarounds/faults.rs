@@ -165,6 +165,8 @@ pub const FAULTS: &[Fault] = &[
         "With `-cl-opt-disable` and emulated 64-bit integers, `x << 0` copies the low half into the high one"),
     fault("false-carry", EVERY_IGC, "xe-avoid-false-carries",
         "Beside `x + 5`, the number `x == -1` becomes the carry of that sum"),
+    fault("overflow-phi", EVERY_IGC, "xe-avoid-overflow-tests",
+        "It can crash on a loop that multiplies or adds until the result overflows"),
     fault("bounded-loop", igc_from([1, 0, 16000]), "xe-avoid-bounded-loops",
         "After a loop over the start of a short private array, a value is that of one trip more"),
     fault("split-barrier", EVERY_IGC, "xe-avoid-split-barriers",

@@ -33,6 +33,7 @@ pub mod narrow_atomics;
 pub mod null_casts;
 pub mod odd_copies;
 pub mod odd_pieces;
+pub mod overflow_tests;
 pub mod parallel_edges;
 pub mod pointees;
 pub mod private_nulls;

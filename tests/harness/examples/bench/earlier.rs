@@ -65,14 +65,16 @@ pub fn build_time(xelower: &Xelower) -> Result<bool> {
 
 /// The GPU instructions that each IGC makes for pvc, over the modules that the peer builds.
 pub fn code_size(xelower: &Xelower) -> Result<bool> {
-    let open_cl = |sources: Vec<corpus::Source>| -> Result<Vec<Input>> {
-        sources.into_iter().map(|it| Ok(Input { bitcode: it.bitcode()?, name: it.name, flags: &[] })).collect()
+    // clang refuses the piglit programs that are for AMD alone.
+    let open_cl = |sources: Vec<corpus::Source>| -> Vec<Input> {
+        let input = |it: corpus::Source| Some(Input { bitcode: it.bitcode().ok()?, name: it.name, flags: &[] });
+        sources.into_iter().filter_map(input).collect()
     };
     let piglit = Piglit::programs()?.into_iter().chain(Piglit::atomics()?).map(|program| program.source);
     let groups = [
         ("Rust kernels", rust_kernels()?),
-        ("piglit", open_cl(piglit.collect())?),
-        ("darktable", open_cl(corpus::darktable_modules()?)?),
+        ("piglit", open_cl(piglit.collect())),
+        ("darktable", open_cl(corpus::darktable_modules()?)),
     ];
     let (sides, mut is_within) = (sides(xelower), true);
     for igc in [Igc::New, Igc::Old] {
