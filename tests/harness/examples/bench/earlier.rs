@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use xelower_harness::piglit::Piglit;
 use xelower_harness::script::parallel_map;
 use xelower_harness::{Igc, Ocloc, Scratch, Xelower, corpus};
@@ -38,16 +38,18 @@ fn rust_kernels() -> Result<Vec<Input>> {
 /// The seconds from bitcode to a GPU binary, with today's IGC.
 pub fn build_time(xelower: &Xelower) -> Result<bool> {
     let (sides, inputs, scratch, ocloc) = (sides(xelower), rust_kernels()?, Scratch::new(), Igc::New.ocloc()?);
+    // The first release has no `--ocloc`.
+    let path = format!("{}:{}", ocloc.parent().context("a folder")?.display(), std::env::var("PATH")?);
     let mut is_within = true;
-    for device in ["dg2", "bmg"] {
+    for device in ["dg2", "pvc"] {
         let mut totals = [0.0; 2];
         for Input { name, bitcode, flags } in &inputs {
             if device == "dg2" && name.contains("doubles") {
                 continue;
             }
             let seconds = |Side(xelower, own_flags): &Side| {
-                let tool = xelower.tool().arg("-").args(*flags).args(*own_flags).args(["--device", device, "--ocloc"]);
-                let run = tool.arg(&ocloc).arg("-o").arg(scratch.path("kernel.bin")).stdin(bitcode).run()?;
+                let tool = xelower.tool().arg("-").args(*flags).args(*own_flags).args(["--device", device]);
+                let run = tool.env("PATH", &path).arg("-o").arg(scratch.path("kernel.bin")).stdin(bitcode).run()?;
                 anyhow::Ok(run.elapsed.as_secs_f64())
             };
             let (ours, Ok(theirs)) = (seconds(&sides[0])?, seconds(&sides[1])) else {
@@ -63,7 +65,7 @@ pub fn build_time(xelower: &Xelower) -> Result<bool> {
     Ok(is_within)
 }
 
-/// The GPU instructions that each IGC makes for pvc, over the modules that the peer builds.
+/// The GPU instructions that each IGC makes, over the modules that the peer builds. dg2 has no doubles, and pvc no images.
 pub fn code_size(xelower: &Xelower) -> Result<bool> {
     // clang refuses the piglit programs that are for AMD alone.
     let open_cl = |sources: Vec<corpus::Source>| -> Vec<Input> {
@@ -72,21 +74,22 @@ pub fn code_size(xelower: &Xelower) -> Result<bool> {
     };
     let piglit = Piglit::programs()?.into_iter().chain(Piglit::atomics()?).map(|program| program.source);
     let groups = [
-        ("Rust kernels", rust_kernels()?),
-        ("piglit", open_cl(piglit.collect())),
-        ("darktable", open_cl(corpus::darktable_modules()?)),
+        ("Rust kernels", "pvc", rust_kernels()?),
+        ("piglit", "pvc", open_cl(piglit.collect())),
+        ("darktable", "dg2", open_cl(corpus::darktable_modules()?)),
     ];
     let (sides, mut is_within) = (sides(xelower), true);
     for igc in [Igc::New, Igc::Old] {
-        let count = |Side(xelower, own_flags): &Side, Input { bitcode, flags, .. }: &Input| {
+        let count = |Side(xelower, own_flags): &Side, Input { bitcode, flags, .. }: &Input, device| {
             let (spirv, report) =
-                xelower.spirv_and_report(bitcode, &[flags, *own_flags, &["--device", "pvc"]].concat())?;
-            anyhow::Ok(Ocloc::spirv(&spirv).options(report.build_options()).igc(igc).build("pvc")?.instructions())
+                xelower.spirv_and_report(bitcode, &[flags, *own_flags, &["--device", device]].concat())?;
+            anyhow::Ok(Ocloc::spirv(&spirv).options(report.build_options()).igc(igc).build(device)?.instructions())
         };
         let mut totals = [0; 2];
-        for (group, inputs) in &groups {
-            let pairs =
-                parallel_map(inputs, |it| count(&sides[1], it).ok().map(|theirs| (count(&sides[0], it), theirs)));
+        for &(group, device, ref inputs) in &groups {
+            let pairs = parallel_map(inputs, |it| {
+                count(&sides[1], it, device).ok().map(|theirs| (count(&sides[0], it, device), theirs))
+            });
             let (mut sums, mut modules) = ([0; 2], 0);
             for (input, (ours, theirs)) in inputs.iter().zip(pairs).filter_map(|(input, pair)| Some((input, pair?))) {
                 match ours {
