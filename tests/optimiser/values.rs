@@ -82,3 +82,20 @@ fn twins_agree_and_do_about_the_same_work() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_denormal_keeps_its_class_though_its_function_asks_to_flush() -> Result<()> {
+    let module = r#"target triple = "spirv64"
+        define spir_kernel void @k(ptr addrspace(1) %out) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+          %number = load float, ptr addrspace(1) %out
+          %is_tiny = call i1 @llvm.is.fpclass.f32(float %number, i32 240) ; zero or denormal
+          %word = select i1 %is_tiny, i32 7, i32 9
+          store i32 %word, ptr addrspace(1) %out
+          ret void
+        }"#;
+    for route in Route::of_this_test() {
+        let after = xelower().program(module, route, &[])?.run(&Launch::new("k").buffer(&[64u32]))?;
+        assert_eq!(after.buffer::<u32>(0), [7], "on {route}");
+    }
+    Ok(())
+}

@@ -16,9 +16,12 @@ use crate::{
 const FENCE: &str = "xelower.compiler_fence";
 /// A convergent call, so that its block is not copied, and lanes go on meeting there.
 const PIN: &str = "xelower.pin";
+/// The device keeps denormals whatever these say, and with them LLVM would test for zero or denormal by `x == 0`.
+const DENORMAL_MODES: &[&str] = &["denormal-fp-math", "denormal-fp-math-f32", "denormal_fpenv"];
 
 pub fn put_up(module: Module<'_>, options: &Options) {
     unite_dynamic_arrays(module);
+    module.functions().into_iter().for_each(|function| function.remove_attributes(Slot::Function, DENORMAL_MODES));
     let atomics: Vec<_> = module.instructions().filter(|&instruction| is_atomic(instruction)).collect();
     let with_atomics = callers_of(module, atomics.iter().map(|atomic| atomic.function()));
     for function in module.definitions().into_iter().filter(|function| with_atomics.contains(function)) {

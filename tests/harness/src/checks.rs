@@ -34,7 +34,12 @@ pub fn same_atomic_messages(xelower: &Xelower, source: &Source, device: &str, ig
     let emulated = source.name.contains("int64") && source.name.contains("local");
     for kernel in &ours.kernels {
         let (ours, intels) = (messages(kernel), messages(intels.kernel(&kernel.name)?));
-        let agree = if emulated { ours.iter().all(|name| name.contains(".slm")) } else { ours == intels };
+        // IGC may make one lane add the negated sum of all lanes' subtractions, which it does not do for decrements.
+        let as_sums = || intels.iter().map(|name| name.replace("isub", "iadd")).collect::<Vec<_>>();
+        let agree = match emulated {
+            true => ours.iter().all(|name| name.contains(".slm")),
+            false => ours == intels || (source.name.contains("_dec") && ours == as_sums()),
+        };
         ensure!(agree && !ours.is_empty(), "`{}` has {ours:?}; Intel's has {intels:?}", kernel.name);
     }
     Ok(())

@@ -99,7 +99,9 @@ fn programs(xelower: &Xelower) -> Result<bool> {
         }
     }
 
-    let simulated = Piglit::programs()?;
+    let mut simulated = Piglit::programs()?;
+    // The first expects denormals to be flushed, by an option that clang ignores for SPIR-V. clang 22 refuses the second.
+    simulated.retain(|it| !["amdgcn-f32-inline-immediates", "store-hi16-generic"].contains(&it.source.name.as_str()));
     let on_gpus = ["dg2", "bmg"].map(|device| {
         let mut fair: Vec<_> = simulated.iter().collect();
         fair.retain(|program| calibration::exception(program, device).is_none());
@@ -149,18 +151,18 @@ fn every_overload(xelower: &Xelower) -> Result<bool> {
                 let spirv = batch.spirv(xelower, &bitcode)?;
                 match batch.links(xelower, &bitcode) {
                     Ok(()) => Ok(Some(batch.computes(&spirv)?)),
-                    Err(_) if has_one_name && !batch.links_from_source() => Ok(None),
+                    Err(_) if count == 1 && !batch.links_from_source() => Ok(None),
                     Err(error) => Err(error),
                 }
             });
-            match (outcome, batch.halves().filter(|_| !has_one_name)) {
+            match (outcome, batch.halves()) {
                 // The CPU runtime may lack only one of the names.
-                (Ok(Some(false)), Some(halves)) if batch.0[0].has_value() => pending.extend(halves),
+                (Ok(Some(false)), Some(halves)) if !has_one_name && batch.0[0].has_value() => pending.extend(halves),
                 (Ok(Some(has_value)), _) => {
                     (linked, compared) = (linked + count, compared + if has_value { count } else { 0 })
                 }
                 (Ok(None), _) => {
-                    println!("IGC lacks some of {} from the source too", batch.title());
+                    println!("IGC lacks {} from the source too", batch.0[0].text);
                     lacked += count;
                 }
                 (Err(_), Some(halves)) => pending.extend(halves),

@@ -220,6 +220,8 @@ fn call(overload: &Overload, columns: &[Column], first_output: usize) -> String 
     let (call, result) = (format!("{}({})", overload.name, arguments.join(", ")), &overload.result.name);
     let statement = match result.as_str() {
         "event_t" => format!("event_t done = {call}; wait_group_events(1, &done)"),
+        // True is any number but 0, and the CPU runtime's own compile has both 1 and -1.
+        "int" if overload.name.contains("_logical_") => format!("*(global int *){} = {call} != 0", output(0)),
         _ if overload.result.number().is_some() => format!("*(global {result} *){} = {call}", output(0)),
         _ => call,
     };
