@@ -58,6 +58,8 @@ impl Server {
             .stdout(log.as_file().try_clone()?)
             .stderr(log.as_file().try_clone()?)
             .spawn()?;
+        // It holds the server's end of the socket, which would hide a crash until the time limit.
+        drop(command);
         let mut server = Self { process, socket, log };
         server.ask::<()>(build, BUILD_TIME_LIMIT)?;
         Ok(server)
