@@ -99,3 +99,36 @@ fn a_denormal_keeps_its_class_though_its_function_asks_to_flush() -> Result<()> 
     }
     Ok(())
 }
+
+#[test]
+fn a_narrowed_switch_can_lead_to_a_phi_that_stays_wide() -> Result<()> {
+    let module = r#"target triple = "spirv64"
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+        entry:
+          %word = load i32, ptr addrspace(1) %out
+          %wide = zext i32 %word to i64
+          %third = udiv i64 %wide, 3
+          %choice = and i64 %wide, 7
+          switch i64 %choice, label %end [ i64 1, label %one
+                                           i64 4, label %four ]
+        one:
+          %loaded = load volatile i64, ptr addrspace(1) %out
+          br label %end
+        four:
+          store volatile i32 0, ptr addrspace(1) %out
+          br label %end
+        end:
+          %result = phi i64 [ %third, %entry ], [ %loaded, %one ], [ -1, %four ]
+          store i64 %result, ptr addrspace(1) %out
+          ret void
+        }"#;
+    let narrowed = xelower().text(module, &["--passes", "xe-kernel-abi,xe-optimise-widths"])?;
+    assert!(narrowed.contains("switch i32"), "{narrowed}");
+    for route in Route::of_this_test() {
+        let mut program = xelower().program(&narrowed, route, &[])?;
+        for (start, end) in [(30, 10), (5 << 32 | 9, 5 << 32 | 9), (4, u64::MAX)] {
+            assert_eq!(program.run(&Launch::new("k").buffer::<u64>(&[start]))?.buffer::<u64>(0), [end], "on {route}");
+        }
+    }
+    Ok(())
+}

@@ -201,7 +201,13 @@ impl<'ir> Rewriter<'_, 'ir> {
             old.replace_uses_with(new);
             replaced.insert(old, new);
         }
-        results.into_iter().for_each(|(old, _)| old.erase());
+        for (old, new) in results {
+            // What a phi takes from this block was extended between the two.
+            if old.is_terminator() {
+                Builder::before(old).insert(new.detach());
+            }
+            old.erase();
+        }
     }
 
     fn word(&self) -> Type<'ir> {

@@ -96,6 +96,10 @@ fn domain(overload: &Overload, position: usize) -> Domain {
     if is_tame { Domain::Tame } else { Domain::Edges }
 }
 
+fn is_on_predicates(overload: &Overload) -> bool {
+    overload.name.contains("_logical_") || matches!(overload.name.as_str(), "work_group_all" | "work_group_any")
+}
+
 /// The arguments that have to be constants, or the same in all work-items.
 fn fixed_argument(overload: &Overload, position: usize) -> Option<&'static str> {
     let (name, ty) = (overload.name.as_str(), &overload.parameters[position]);
@@ -113,7 +117,7 @@ fn fixed_argument(overload: &Overload, position: usize) -> Option<&'static str> 
         "queue_t" => "get_default_queue()",
         "reserve_id_t" => "({ reserve_id_t any; any; })",
         // The CPU runtime's own compile works on the bits of a predicate.
-        _ if name.contains("_logical_") && position == 0 => "get_global_id(0) % 3 != 1",
+        _ if is_on_predicates(overload) && position == 0 => "get_global_id(0) % 3 != 1",
         _ if name == "sub_group_inverse_ballot" => "(uint4)(0x1234)",
         _ if !is_scalar_int => return None,
         "size_t" if name.starts_with("work_group_broadcast") && position > 1 => "0",
@@ -221,7 +225,7 @@ fn call(overload: &Overload, columns: &[Column], first_output: usize) -> String 
     let statement = match result.as_str() {
         "event_t" => format!("event_t done = {call}; wait_group_events(1, &done)"),
         // True is any number but 0, and the CPU runtime's own compile has both 1 and -1.
-        "int" if overload.name.contains("_logical_") => format!("*(global int *){} = {call} != 0", output(0)),
+        "int" if is_on_predicates(overload) => format!("*(global int *){} = {call} != 0", output(0)),
         _ if overload.result.number().is_some() => format!("*(global {result} *){} = {call}", output(0)),
         _ => call,
     };
