@@ -303,7 +303,7 @@ pub const PIPELINE: &[Group] = &[
         stage("xe-avoid-speculated-inserts", workarounds::speculated_inserts::run,
             "Keep a write whose index only a branch keeps in range out of registers"),
         stage("xe-avoid-returned-lanes", workarounds::returned_lanes::run,
-            "Return a loaded value through an xor, from a function that stays a call"),
+            "Hide that a result was loaded, in a function that stays a call"),
         stage("xe-avoid-ring-indices", workarounds::ring_indices::run,
             "Hide the sum in an index that wraps"),
         stage("xe-avoid-rare-exits", workarounds::rare_exits::run,

@@ -116,3 +116,13 @@ fn a_wrong_word_is_noticed() -> Result<()> {
     assert_eq!(differential::judge(&mut simulation, &launch, &[7]), Verdict::Wrong("word 0 is 0x6, not 0x7".into()));
     Ok(())
 }
+
+#[test]
+fn a_call_can_return_a_pointer_that_was_loaded_with_its_neighbour() -> Result<()> {
+    let bitcode =
+        differential::compile(Language::C, include_str!("kernels/returned_pointer.c"), "-O0", &Scratch::new())?;
+    let mut program = xelower().program(&bitcode, Route::Gpu("bmg"), &["--kernel", "k", "-O0"])?;
+    let after = program.run(&Launch::new("k").buffer(&[100u64]).buffer(&[0u64]))?;
+    assert_eq!(after.buffer::<u64>(1), [106]);
+    Ok(())
+}
