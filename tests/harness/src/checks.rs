@@ -35,10 +35,10 @@ pub fn same_atomic_messages(xelower: &Xelower, source: &Source, device: &str, ig
     for kernel in &ours.kernels {
         let (ours, intels) = (messages(kernel), messages(intels.kernel(&kernel.name)?));
         // IGC may make one lane add the negated sum of all lanes' subtractions, which it does not do for decrements.
-        let as_sums = || intels.iter().map(|name| name.replace("isub", "iadd")).collect::<Vec<_>>();
+        let as_sums = |names: &[String]| names.iter().map(|name| name.replace("isub", "iadd")).collect::<Vec<_>>();
         let agree = match emulated {
             true => ours.iter().all(|name| name.contains(".slm")),
-            false => ours == intels || (source.name.contains("_dec") && ours == as_sums()),
+            false => ours == intels || (source.name.contains("_dec") && as_sums(&ours) == as_sums(&intels)),
         };
         ensure!(agree && !ours.is_empty(), "`{}` has {ours:?}; Intel's has {intels:?}", kernel.name);
     }
