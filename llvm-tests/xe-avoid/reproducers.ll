@@ -119,3 +119,7 @@
 ; RUN: %lower xe-avoid-overflow-tests %{of}/overflow-phi.ll | FileCheck %s --check-prefix=OVERFLOW
 ; OVERFLOW: [[SAME:%.*]] = xor i64 %exact,
 ; OVERFLOW-NEXT: %overflows = icmp ugt i64 [[SAME]], 4294967295
+
+; RUN: %lower xe-avoid-folded-negations %{of}/folded-negation.ll | FileCheck %s --check-prefix=NEGATION
+; NEGATION: [[SAME:%.*]] = xor i16 %negated,
+; NEGATION-NEXT: icmp sgt i16 [[SAME]], %five

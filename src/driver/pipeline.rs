@@ -284,6 +284,8 @@ pub const PIPELINE: &[Group] = &[
             "Hide the constant of a test for all ones, beside a sum"),
         stage("xe-avoid-overflow-tests", workarounds::overflow_tests::run,
             "Hide an operand of each test for overflow"),
+        stage("xe-avoid-folded-negations", workarounds::folded_negations::run,
+            "Hide a negation or a magnitude that may wrap from the users that read its sign"),
         stage("xe-avoid-bounded-loops", workarounds::bounded_loops::run,
             "Drop inbounds from variable steps into short private arrays"),
         stage("xe-avoid-chosen-nulls", workarounds::chosen_nulls::run,

@@ -18,6 +18,11 @@ pub fn zero<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
     builder.lshr(below_2_30(builder), builder.int(32, 30))
 }
 
+/// As [`zero`], whose upper bits IGC knows. This one is not dropped from a test of a sign or of a range.
+pub fn zero_in_any_bit<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
+    builder.sub(builder.int(32, 0), zero(builder))
+}
+
 /// An `i32` of which IGC knows nothing. It is below 2^30, since anything else takes 2^60 work-groups.
 pub fn below_2_30<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
     let int = builder.context().int(32);

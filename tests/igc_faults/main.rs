@@ -58,6 +58,7 @@ kernels! {
     straddling_store.c "-O2", odd_arrays.c "-O1", guarded_store.c "-O1", cut_array.c "-O0",
     atomic_min_i16.rs "-O", atomic_max_i16.rs "-O",
     mixed_division.c "-O2", neighbour_divisions.c "-O0", false_carry.c "-O2", overflow_loops.c "-O2",
+    least_negated.rs "-O",
 }
 
 #[test]

@@ -167,6 +167,8 @@ pub const FAULTS: &[Fault] = &[
         "Beside `x + 5`, the number `x == -1` becomes the carry of that sum"),
     fault("overflow-phi", EVERY_IGC, "xe-avoid-overflow-tests",
         "It can crash on a loop that multiplies or adds until the result overflows"),
+    fault("folded-negation", EVERY_IGC, "xe-avoid-folded-negations",
+        "The negation or the magnitude of the least integer is positive in a comparison, a division or a conversion"),
     fault("bounded-loop", igc_from([1, 0, 16000]), "xe-avoid-bounded-loops",
         "After a loop over the start of a short private array, a value is that of one trip more"),
     fault("split-barrier", EVERY_IGC, "xe-avoid-split-barriers",

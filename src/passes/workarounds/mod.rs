@@ -17,6 +17,7 @@ pub mod extensions;
 pub mod false_carries;
 mod faults;
 pub mod floats;
+pub mod folded_negations;
 pub mod folding;
 pub mod global_casts;
 pub mod group_sync;

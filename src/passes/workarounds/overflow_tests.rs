@@ -19,9 +19,7 @@ pub fn run(module: Module<'_>, _: &mut Session<'_>) {
         if tests.is_empty() {
             continue;
         }
-        // Negated, since IGC knows the upper bits of the plain one, and a test of the range reads only those.
-        let entry = Builder::before(function.after_allocas());
-        let zero = entry.sub(entry.int(32, 0), opaque::zero(&entry));
+        let zero = opaque::zero_in_any_bit(&Builder::before(function.after_allocas()));
         for (test, side) in tests {
             let (builder, operand) = (Builder::before(test), test.operand(side));
             test.set_operand(side, builder.xor(operand, builder.resize(zero, operand.ty(), true)));
