@@ -20,7 +20,8 @@ pub fn zero<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
 
 /// As [`zero`], whose upper bits IGC knows. This one is not dropped from a test of a sign or of a range.
 pub fn zero_in_any_bit<'ir>(builder: &Builder<'ir>) -> Value<'ir> {
-    builder.sub(builder.int(32, 0), zero(builder))
+    // Not a negation, which `xe-avoid-folded-negations` would hide with itself, so that the two cancel.
+    builder.mul(zero(builder), builder.int(32, 0x5555_5555))
 }
 
 /// An `i32` of which IGC knows nothing. It is below 2^30, since anything else takes 2^60 work-groups.
